@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlregress.core.svr.kernels import squared_distances
-from xlregress.core.svr.prediction import is_small, parts
+from xlregress.core.svr.repeatable import is_small, parts
 from xlregress.table import Floats
 
 

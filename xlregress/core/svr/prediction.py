@@ -1,24 +1,11 @@
-"""Predictions from support vectors.
-
-Small work is done in numpy and large work in numba, by the same operations in the same order. A row's prediction is
-therefore the same to the last bit, whichever rows come with it.
-"""
-
-import sys
+"""Predictions from support vectors. A row's prediction is the same to the last bit, whichever rows come with it."""
 
 import numpy as np
 
-from xlregress.core.svr.kernels import SUM_BLOCK, Kernel, power_of_two
+from xlregress.core.svr.kernels import SUM_BLOCK, Kernel
+from xlregress.core.svr.repeatable import is_small, parts, values_in_numpy
 from xlregress.core.threads import share, turns
 from xlregress.table import Floats
-
-# In kernel values times (columns + 10): what numpy does in less time than numba takes to load.
-SMALL_WORK = 1e8
-CELLS_AT_ONCE = 2**16
-
-
-def is_small(work: float) -> bool:
-    return work < SMALL_WORK and "xlregress.core.svr.compiled.evaluation" not in sys.modules
 
 
 def predict(kernel: Kernel, support_vectors: Floats, weights: Floats, intercept: float, x: Floats) -> Floats:
@@ -37,11 +24,6 @@ def predict(kernel: Kernel, support_vectors: Floats, weights: Floats, intercept:
     return result + intercept
 
 
-def parts(rows: int, cells_in_each: int) -> list[slice]:
-    step = max(1, CELLS_AT_ONCE // max(1, cells_in_each))
-    return [slice(start, start + step) for start in range(0, rows, step)]
-
-
 def _sums_in_numba(kernel: Kernel, sources: Floats, weights: Floats, x: Floats, result: Floats) -> None:
     from xlregress.core.svr.compiled.evaluation import kernel_sums, panels_of
 
@@ -53,20 +35,11 @@ def _sums_in_numba(kernel: Kernel, sources: Floats, weights: Floats, x: Floats, 
 
 
 def _sums_in_numpy(kernel: Kernel, sources: Floats, weights: Floats, x: Floats, result: Floats) -> None:
-    scale, offset, degree = kernel.form
     block = min(SUM_BLOCK, len(weights) + 1)
-    # numpy adds term by term, as the compiled loop does, only along an axis that is not the last and not alone.
-    columns = np.zeros((x.shape[1], 1, -(-len(weights) // block) * block))
-    columns[:, 0, : len(weights)] = sources.T
+    columns = np.zeros((x.shape[1], -(-len(weights) // block) * block))
+    columns[:, : len(weights)] = sources.T
     for rows in parts(len(x), columns.size):
-        targets = x[rows].T[:, :, None]
-        if degree:
-            values = base = np.multiply(targets, columns, order="C").sum(axis=0) * scale + offset
-            for _ in range(degree - 1):
-                values = values * base
-        else:
-            differences = np.subtract(targets, columns, order="C")
-            values = power_of_two(np.square(differences, out=differences).sum(axis=0) * scale)
+        values = values_in_numpy(kernel, x[rows], columns)
         values[:, : len(weights)] *= weights
         values[:, len(weights) :] = 0.0
         result[rows] = values.reshape(len(values), -1, block).cumsum(axis=2)[:, :, -1].cumsum(axis=1)[:, -1]

@@ -9,6 +9,7 @@ loses r + ε (r - ε while it is positive). The weights are optimal when no row 
 intercept between the best gain and the least loss then satisfies the Karush-Kuhn-Tucker conditions.
 """
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -90,6 +91,11 @@ class Problem:
 
     def remember(self, dual: Floats, residual: Floats) -> None:
         self._dual, self._residual = dual.copy(), residual
+
+
+Pose = Callable[[Gram], Problem]
+# A problem, and what finds weights for the finish to start from.
+Start = tuple[Problem, Callable[[], Floats | None]]
 
 
 def slopes(dual: Floats, residual: Floats, bounds: Floats | float, epsilon: float) -> tuple[Floats, Floats]:

@@ -10,8 +10,8 @@ import numpy as np
 from xlregress import progress
 from xlregress.core.svr.finish import finish
 from xlregress.core.svr.kernels import Settings, kernel_diagonal
-from xlregress.core.svr.problem import Problem, level
-from xlregress.core.svr.starts import Pose, Start, starts_for_matrix, starts_for_rows
+from xlregress.core.svr.problem import Pose, Problem, Start, level
+from xlregress.core.svr.starts import starts_for_matrix, starts_for_rows
 from xlregress.core.threads import single_blas_thread
 from xlregress.errors import FitError, UserError
 from xlregress.table import Floats, Indices

@@ -1,14 +1,15 @@
 """Which starts to try for a problem, the quickest first. The next is tried only if one leads nowhere."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from xlregress.core.svr.interior import banded_start, dense_start, dense_work, low_rank_start, low_rank_work
 from xlregress.core.svr.kernels import Kernel, feature_count, kernel_features, kernel_matrix
-from xlregress.core.svr.problem import FeatureGram, Gram, Problem, StoredGram
+from xlregress.core.svr.problem import FeatureGram, Pose, Problem, Start, StoredGram
 from xlregress.core.svr.slsqp import slsqp_start
+from xlregress.core.svr.small import small_starts
 from xlregress.core.svr.stiff import EDGE_ROWS, edge_start, is_out_of_reach, start_if_low_rank
 from xlregress.table import Floats
 
@@ -24,9 +25,6 @@ MOST_STORED_ROWS = 10_000
 FEW_FEATURES = 50
 MOST_FEATURES = 2000
 MOST_FEATURE_CELLS = 40_000_000
-
-Pose = Callable[[Gram], Problem]
-Start = tuple[Problem, Callable[[], Floats | None]]
 
 
 def has_few_features(kernel: Kernel, rows: int, columns: int) -> bool:
@@ -54,6 +52,9 @@ def starts_for_rows(kernel: Kernel, x: Floats, pose: Pose, cost: float, near: Fl
             return
     elif len(x) > DENSE_ROWS:
         yield from _large_starts(kernel, x, pose, cost)
+        return
+    elif len(x) > SLSQP_ROWS:
+        yield from small_starts(kernel, x, pose)
         return
     if len(x) <= MOST_DENSE_ROWS:
         yield from starts_for_matrix(kernel_matrix(kernel, x, x), pose)
