@@ -1,5 +1,6 @@
 """The values that a worksheet holds."""
 
+import math
 from collections.abc import Sequence
 from enum import Enum
 
@@ -49,7 +50,7 @@ Mask = NDArray[np.bool_]
 
 def number_cell(value: float) -> Cell:
     """A figure as a cell: #N/A where it is undefined."""
-    return float(value) if np.isfinite(value) else ExcelError.NA
+    return float(value) if math.isfinite(value) else ExcelError.NA
 
 
 def number_rows(values: Floats) -> list[list[Cell]]:
@@ -62,10 +63,14 @@ def number_rows(values: Floats) -> list[list[Cell]]:
 
 def padded(rows: Table) -> Table:
     """The rows, filled with empty cells to one width."""
-    width = max(map(len, rows))
-    if min(map(len, rows)) == width:
+    widths = set(map(len, rows))
+    if len(widths) == 1:
         return rows
-    return [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows]
+    blank: list[Cell] = [""] * max(widths)
+    filled = [blank.copy() for _ in rows]
+    for target, row in zip(filled, rows, strict=True):
+        target[: len(row)] = row
+    return filled
 
 
 def transposed(rows: Table) -> Table:

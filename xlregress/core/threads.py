@@ -35,6 +35,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 def turns(count: int, work: float) -> list[slice]:
     """Cuts a range into parts for threads to take in turn. The cuts do not depend on the number of threads."""
     parts = int(max(1, min(work / SMALLEST_TURN, MOST_THREADS), work / LARGEST_TURN))
+    parts -= parts % 2 if parts > 2 else 0  # An odd turn would leave a core idle.
     step = max(1, -(-count // parts))
     return [slice(start, start + step) for start in range(0, count, step)]
 

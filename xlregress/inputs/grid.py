@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from functools import cached_property
 from itertools import chain, starmap
-from typing import Any, SupportsFloat
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -28,6 +28,7 @@ _COM_ERRORS = range(ExcelError.NULL.scode, ExcelError.NULL.scode + 100)
 _ERRORS_BY_TEXT = {str(error): error for error in ExcelError}
 
 Rows = Sequence[Sequence[Any]]
+Codes = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Grid:
 
     name: str
     numbers: Floats  # NaN where the cell is not a number.
-    codes: NDArray[np.int32]  # The cell's place in `texts`; 0 where it is a number or blank.
+    codes: Codes  # The cell's place in `texts`; 0 where it is a number or blank.
     texts: tuple[str, ...]
     given: tuple[int, int]  # The shape before the empty end was dropped.
     first_row: int = 1  # How messages number the first row: a file's table may start further down.
@@ -207,7 +208,7 @@ def _plain_numbers(rows: Rows, width: int) -> Floats | None:
     return numbers if numbers.min() > _COM_ERRORS.stop else None
 
 
-def _read_mixed(cells: Sequence[Any], code_of: dict[str, int]) -> tuple[Floats, NDArray[np.int32]]:
+def _read_mixed(cells: Sequence[Any], code_of: dict[str, int]) -> tuple[Floats, Codes]:
     nan = math.nan
     with suppress(KeyError, TypeError):  # Further down a column of levels, every text is known.
         return np.full(len(cells), nan), np.fromiter(map(code_of.__getitem__, cells), np.int32)
@@ -229,7 +230,7 @@ def _number_or_text(cell: object) -> float | str:
         return str(next((error for error in ExcelError if error.scode == cell), ExcelError.UNKNOWN))
     if isinstance(cell, date | time | timedelta):
         return serial(cell)
-    if isinstance(cell, SupportsFloat) and not isinstance(cell, str):
+    if hasattr(cell, "__float__") and not isinstance(cell, str):
         try:
             return float(cell)
         except OverflowError:

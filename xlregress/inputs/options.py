@@ -196,7 +196,7 @@ def options_from(pairs: Iterable[tuple[str, Cell]], keys: Collection[str]) -> Op
                 f"options gives {key} twice. Keep one, or join several values with |.",
                 f"options に {key} が 2 回あります。1 つにするか、複数の値を | でつないでください。",
             )
-    options = replace(_DEFAULTS, **values) if values else _DEFAULTS
+    options = Options(**values) if values else _DEFAULTS
     _check_together(options, keys)
     return options
 

@@ -45,7 +45,9 @@ def _labelled_footer(x: Grid, y: Floats, rows: Indices) -> int:
     count = len(rows)
     while count > max(len(rows) - _LONGEST_FOOTER, 2) and _has_label_of_its_own(x, rows[:count]):
         count -= 1
-    figures = [statistic(y[:count]) for statistic in _STATISTICS] if count < len(rows) else []
+    if count == len(rows):
+        return 0
+    figures = [statistic(y[:count]) for statistic in _STATISTICS]
     return len(rows) - count if np.isclose(y[count:, None], figures, _ROUNDED, 0).any() else 0
 
 

@@ -20,9 +20,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlregress.core.threads import share, turns
 from xlregress.errors import UserError
 from xlregress.host import say
-from xlregress.inputs.grid import Grid, read_grid
+from xlregress.inputs.grid import Codes, Grid, read_grid
 from xlregress.inputs.options import KEYS, Options, options_from
 from xlregress.table import Cell, Floats, Indices, Table, number_cell, padded
 
@@ -92,11 +93,12 @@ def write_model(
 
 
 def _check_of_rows(rows: Table, places: Indices) -> float:
-    """A blank adds nothing, so rows of any lengths are read as one column, without their padding."""
+    """A blank adds nothing, so rows of any lengths are read as one row, without their padding."""
     lengths = np.array(list(map(len, rows)))
     columns = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
-    terms = _terms(read_grid(list(zip(chain.from_iterable(rows))), "model", remember=False))
-    return float((terms[:, 0] * _weights(np.repeat(places, lengths), _DOWN) * _weights(columns, _ACROSS)).sum())
+    grid = read_grid([list(chain.from_iterable(rows))], "model", remember=False)
+    terms = _terms(grid.numbers, grid.codes, _text_terms(grid))
+    return float((terms[0] * _weights(np.repeat(places, lengths), _DOWN) * _weights(columns, _ACROSS)).sum())
 
 
 def _cell(value: Cell) -> Cell:
@@ -109,7 +111,12 @@ def _check_value(grid: Grid, top: int = 0) -> float:
     A hash would not survive rounding. Each cell adds its own weight times a term: for a number the logarithm of its
     size, so that only its relative change counts, and for text a CRC.
     """
-    sums = np.einsum("ij,j->i", _terms(grid), _weights(np.arange(grid.width), _ACROSS))
+    of_texts, across = _text_terms(grid), _weights(np.arange(grid.width), _ACROSS)
+
+    def row_sums(rows: slice) -> Floats:
+        return np.einsum("ij,j->i", _terms(grid.numbers[rows], grid.codes[rows], of_texts), across)
+
+    sums = np.concatenate(share(turns(grid.height, 100 * grid.numbers.size), row_sums))
     return float((sums * _weights(top + np.arange(grid.height), _DOWN)).sum())
 
 
@@ -117,10 +124,10 @@ def _weights(places: Indices, step: float) -> Floats:
     return 1 + ((places + 1) * step) % 1
 
 
-def _terms(grid: Grid) -> Floats:
-    terms = _number_terms(grid.numbers)
-    if (is_text := np.isnan(grid.numbers)).any():
-        terms[is_text] = np.array([_text_term(text) for text in grid.texts])[grid.codes[is_text]]
+def _terms(numbers: Floats, codes: Codes, of_texts: Floats) -> Floats:
+    terms = _number_terms(numbers)
+    if (is_text := np.isnan(numbers)).any():
+        terms[is_text] = of_texts[codes[is_text]]
     return terms
 
 
@@ -133,6 +140,10 @@ def _number_terms(numbers: Floats) -> Floats:
     terms += 1.0
     terms += numbers <= -1e-300
     return terms
+
+
+def _text_terms(grid: Grid) -> Floats:
+    return np.array(list(map(_text_term, grid.texts)))
 
 
 def _text_term(text: str) -> float:

@@ -37,8 +37,11 @@ class Smo:
         self._problem, self._gram = problem, gram
         count = len(problem.y)
         self.dual, self._residual = np.zeros(count), problem.y.copy()
-        is_wide = gram.columns >= MANY_COLUMNS and not few_will_move
-        self._whole = count <= (MOST_WHOLE_ROWS if is_wide else FEW_ROWS)
+        self._entering = max(ENTERING, ENTERING_SHARE * count)
+        self._whole = count <= (MOST_WHOLE_ROWS if gram.columns >= MANY_COLUMNS else FEW_ROWS)
+        if few_will_move:
+            self._entering = 100 + 8 * gram.columns
+            self._whole = count <= 2 * self._entering
         self._covered = np.zeros(count, bool)
         self._matrix: Array
         self._space = np.empty(padded(count if self._whole else min(count, MOST_ROWS)) ** 2, np.float32)
@@ -69,7 +72,7 @@ class Smo:
                     if self._error < NEGLIGIBLE:
                         problem.remember(self.dual, self._residual)
                     return self.stop(self.dual)
-                self._cover(np.ones(len(free), bool) if self._whole else _wanted(free, gain, loss))
+                self._cover(np.ones(len(free), bool) if self._whole else _wanted(free, gain, loss, self._entering))
                 reduction = REDUCTION**2 if self._whole and changes <= 2 else REDUCTION
                 goal = max(reduction * violation, min(self._trusted(), violation) / 2, finish.TOLERANCE / 2)
                 work = GROWTH * self._round(goal, budget - self._pair_work)
@@ -127,11 +130,11 @@ def _finish_is_cheaper(free: Mask, changes: float, work: float, violation: float
     return pinning < work and finish.factor_work(rows) + pinning < work * rounds_left
 
 
-def _wanted(free: Mask, gain: Floats, loss: Floats) -> Mask:
+def _wanted(free: Mask, gain: Floats, loss: Floats, entering: float) -> Mask:
     """The free rows and the worst violators, or the worst alone when that would be too many."""
     wanted, count = free.copy(), int(np.count_nonzero(free))
-    each = min(int(max(ENTERING, ENTERING_SHARE * len(free), count / 2)), MOST_ROWS - count) // 2
-    if each < ENTERING // 2:
+    each = min(int(max(entering, count / 2)), MOST_ROWS - count) // 2
+    if count > MOST_ROWS - ENTERING:
         wanted[:], each = False, MOST_ROWS // 2
     for urge in (gain - loss.min(), gain.max() - loss):
         urge[wanted] = 0.0

@@ -77,7 +77,10 @@ def solve_gram(gram: Floats, y: Floats, cost: float, epsilon: float) -> Solution
 def _distinct(x: Floats, y: Floats) -> tuple[Indices, Indices]:
     """One row from each group of identical rows, and each row's group. A group is one row with a larger bound."""
     with np.errstate(over="ignore", invalid="ignore"):
-        order = np.argsort(np.einsum("ij,j->i", x, np.cos(np.arange(1, x.shape[1] + 1))) + y, kind="stable")
+        keys = np.einsum("ij,j->i", x, np.cos(np.arange(1, x.shape[1] + 1))) + y
+        if np.diff(np.sort(keys)).all():  # Sorting values is many times quicker than sorting their places.
+            return np.arange(len(y)), np.arange(len(y))
+    order = np.argsort(keys, kind="stable")
     repeats = np.flatnonzero(y[order[1:]] == y[order[:-1]])
     starts = np.ones(len(y), bool)
     starts[repeats + 1] = (x[order[repeats + 1]] != x[order[repeats]]).any(axis=1)
@@ -104,7 +107,7 @@ def _solve(
     if not 1 / LARGEST_KERNEL < cost / unit < LARGEST_KERNEL:
         raise _not_converged()
     sizes = np.bincount(groups).astype(float)
-    centre = np.median(y)
+    centre = np.partition(y, len(y) // 2)[len(y) // 2]
     pose = partial(Problem, y=(y[kept] - centre) / unit, bounds=sizes * (cost / unit), epsilon=epsilon / unit)
     with single_blas_thread():
         for problem, start in starts(pose, unit):

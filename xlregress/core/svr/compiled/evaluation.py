@@ -70,7 +70,7 @@ def squared_distances(panels: Array, panel: int, sources: Array, source: int) ->
 @numba.njit(inline="always")
 def _values(form: Form, panels: Array, panel: int, sources: Array, first: int, second: int) -> Any:
     """For two sources at once, which keeps the processor's pipelines full."""
-    scale, offset, degree, fused = form
+    scale, degree, fused = form[0], form[2], form[3]
     if degree == 0 and not fused:
         a, b = squared_distances(panels, panel, sources, first), squared_distances(panels, panel, sources, second)
         return power_of_two(a * scale), power_of_two(b * scale)
@@ -80,17 +80,35 @@ def _values(form: Form, panels: Array, panel: int, sources: Array, first: int, s
         for column in range(columns):
             x = load(panels, (panel * columns + column) * width)
             a, b = fused_multiply_add(x, sources[first, column], a), fused_multiply_add(x, sources[second, column], b)
-        if degree == 0:
-            return fused_power_of_two(a), fused_power_of_two(b)
     else:
         for column in range(columns):
             x = load(panels, (panel * columns + column) * width)
             a, b = multiply_add(x, sources[first, column], a), multiply_add(x, sources[second, column], b)
-    first_base, second_base = a * scale + offset, b * scale + offset
-    a, b = first_base, second_base
+    if degree == 0:
+        return fused_power_of_two(a), fused_power_of_two(b)
+    return _polynomial(form, a), _polynomial(form, b)
+
+
+@numba.njit(inline="always")
+def _polynomial(form: Form, products: Any) -> Any:
+    scale, offset, degree = form[:3]
+    value = base = products * scale + offset
     for _ in range(degree - 1):
-        a, b = a * first_base, b * second_base
-    return a, b
+        value = value * base
+    return value
+
+
+@compiled
+def from_products(form: Form, matrix: Floats, start: int, end: int, norms: Floats) -> None:
+    """Turns a·b into kernel values, in rows `start` to `end` and up to column `end`. Rows are padded to whole lanes."""
+    for row in range(start, end):
+        for column in range(0, end, BYTES // 8):
+            at = row * matrix.shape[1] + column
+            products = load(matrix, at)
+            if form[2] == 0:
+                store(matrix, at, fused_power_of_two(products * 2.0 - norms[row] - load(norms, column)))
+            else:
+                store(matrix, at, _polynomial(form, products))
 
 
 @compiled
