@@ -164,7 +164,6 @@ assert not {"numba", "scipy.optimize", "scipy.linalg"} & set(sys.modules)
 x, kernel = np.sin(np.arange(600.0) ** 2).reshape(300, 2), svr.Kernel("rbf", 0.5)
 svr.predict(kernel, x, svr.solve(x, x[:, 0], svr.Settings(kernel, 1, 0.1)).dual, 0, x)
 svr.nearest_distance(x, x, 5)
-svr.tune([svr.Fold(x[:10], x[:10, 0], x[10:12], x[10:12, 0], 1)], kernel, (), (), (), "fast")
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

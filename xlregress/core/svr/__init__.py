@@ -42,6 +42,6 @@ def compile_kernels() -> None:
         gram.times(y)
         gram.rough.fill(rows, rows, np.empty((3, 3), np.float32))
         gram.rough.times(y)
-    RoughFits(kernel, x, y, x, y).fit(Settings(kernel, 1.0, 0.1), np.zeros(3))
+    RoughFits(kernel, x, y, x, y).fit(Settings(kernel, 1.0, 0.1), np.zeros(3), 1e6)
     standing(y, y, y, 0.1)
     nearest_squares(x, x, 1)

@@ -9,15 +9,19 @@ from itertools import groupby
 import numpy as np
 
 from xlregress import progress
-from xlregress.core.svr.kernels import Kernel, Settings
+from xlregress.core.svr.interior import dense_work, low_rank_work
+from xlregress.core.svr.kernels import Kernel, Settings, feature_count
 from xlregress.core.svr.prediction import predict
 from xlregress.core.svr.solver import solve
-from xlregress.core.svr.starts import WARM_ROWS, has_few_features
+from xlregress.core.svr.starts import has_few_features
 from xlregress.core.threads import share, single_blas_thread
 from xlregress.errors import FitError
 from xlregress.table import Floats
 
 MOST_STORED_ROWS = 10_000
+# Past this, exact fits through the features are quicker than a kernel matrix.
+MOST_LOW_RANK_ROWS = 4000
+THREADED_ROWS = 100
 MEMORY = 1.4e9
 BYTES_PER_KERNEL_VALUE = 7
 
@@ -33,8 +37,8 @@ class Fold:
     y_unit: float
 
 
-def _exact_fit(fold: Fold, settings: Settings, near: Floats | None = None) -> tuple[Floats, Floats]:
-    solution = solve(fold.train_x, fold.train_y, settings, near)
+def _exact_fit(fold: Fold, settings: Settings) -> tuple[Floats, Floats]:
+    solution = solve(fold.train_x, fold.train_y, settings)
     used = solution.dual != 0
     vectors, weights = fold.train_x[used], solution.dual[used]
     return solution.dual, predict(settings.kernel, vectors, weights, solution.intercept, fold.test_x)
@@ -43,7 +47,7 @@ def _exact_fit(fold: Fold, settings: Settings, near: Floats | None = None) -> tu
 def _threads(folds: Sequence[Fold]) -> int:
     """Small fits hold the GIL, and large ones need the memory and share their own work."""
     rows = max(len(fold.train_y) for fold in folds)
-    return 1 if rows <= WARM_ROWS else max(1, int(MEMORY / (BYTES_PER_KERNEL_VALUE * rows**2)))
+    return 1 if rows < THREADED_ROWS else max(1, int(MEMORY / (BYTES_PER_KERNEL_VALUE * rows**2)))
 
 
 def smoothest_first(settings: Settings) -> tuple[float, float, float]:
@@ -108,9 +112,12 @@ def _unlikeness(a: Settings, b: Settings) -> float:
 
 def _fitter(fold: Fold, kernel: Kernel) -> Callable[[Settings, Floats], tuple[Floats, Floats]]:
     rows, columns = fold.train_x.shape
-    if not WARM_ROWS < rows <= MOST_STORED_ROWS or has_few_features(kernel, rows, columns):
-        return partial(_exact_fit, fold)
+    is_low_rank = has_few_features(kernel, rows, columns)
+    if rows > (MOST_LOW_RANK_ROWS if is_low_rank else MOST_STORED_ROWS):
+        return lambda settings, _: _exact_fit(fold, settings)
     from xlregress.core.svr.rough import RoughFits
 
     rough = RoughFits(kernel, fold.train_x, fold.train_y, fold.test_x, fold.test_y)
-    return lambda settings, near: rough.fit(settings, near) or _exact_fit(fold, settings)
+    # What the exact fit would cost.
+    budget = low_rank_work(rows, int(feature_count(kernel, columns))) / 2 if is_low_rank else dense_work(rows)
+    return lambda settings, near: rough.fit(settings, near, budget) or _exact_fit(fold, settings)

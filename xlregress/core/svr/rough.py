@@ -8,13 +8,14 @@ from xlregress.core.svr.compiled.evaluation import Array
 from xlregress.core.svr.compiled.gram import EvaluatedGram, padded
 from xlregress.core.svr.compiled.lanes import compiled
 from xlregress.core.svr.compiled.pairs import optimise, standing, subtract_product
-from xlregress.core.svr.interior import dense_work
 from xlregress.core.svr.kernels import Kernel, Settings
 from xlregress.core.svr.problem import ROUNDING
 from xlregress.table import Floats
 
 # The violation that is allowed, as a share of the error that the fit is ranked by.
 TOLERANCE = 0.1
+# With fewer rows than this the share is smaller: their errors average out less, and their steps cost little.
+FEW_ROWS = 150
 
 
 class RoughFits:
@@ -31,19 +32,19 @@ class RoughFits:
         gram.rough.fill(rows, rows, self._matrix)
         gram.rough.fill(rows, test_rows, self._across)
 
-    def fit(self, settings: Settings, near: Floats) -> tuple[Floats, Floats] | None:
-        """The weights and the test predictions, or None where an exact fit is quicker or float32 is too coarse."""
+    def fit(self, settings: Settings, near: Floats, budget: float) -> tuple[Floats, Floats] | None:
+        """The weights and the test predictions, or None where the budget runs out or float32 is too coarse."""
         cost, epsilon = settings.cost / self._unit, settings.epsilon / self._unit
         dual, residual, bounds = _begin(self._matrix, self._y, near / self._unit, cost)
-        budget = dense_work(len(dual))
-        tolerance = TOLERANCE * 0.6
+        share = TOLERANCE * min(1.0, len(dual) / FEW_ROWS)
+        tolerance = share * 0.6
         while True:
             left, work = optimise(self._matrix, residual, dual, bounds, epsilon, tolerance, budget)
             budget -= work
             if not (left <= tolerance and self._error @ dual**2 <= tolerance**2):
                 return None
             predicted, rmse = _test(self._across, self._test_y, dual, residual, bounds, epsilon)
-            wanted = max(TOLERANCE * rmse, 1e-5)
+            wanted = max(share * rmse, 1e-5)
             if not tolerance > 1.5 * wanted:
                 return dual * self._unit, predicted * self._unit + self._centre
             tolerance = wanted

@@ -30,8 +30,7 @@ class Solution:
     fitted: Floats
 
 
-def solve(x: Floats, y: Floats, settings: Settings, near: Floats | None = None) -> Solution:
-    """`near` holds the weights of a similar fit, from which a very small problem is finished directly."""
+def solve(x: Floats, y: Floats, settings: Settings) -> Solution:
     kernel = settings.kernel
     if not kernel_diagonal(kernel, x).max() < LARGEST_KERNEL:
         raise _not_converged()
@@ -39,8 +38,7 @@ def solve(x: Floats, y: Floats, settings: Settings, near: Floats | None = None) 
     x = np.require(x if len(kept) == len(x) else x[kept], float, ["C", "W"])
 
     def starts(pose: Pose, unit: float) -> Iterator[Start]:
-        merged = None if near is None else np.bincount(groups, near) / unit
-        return starts_for_rows(kernel, x, pose, settings.cost / unit, merged)
+        return starts_for_rows(kernel, x, pose, settings.cost / unit)
 
     return _solve(starts, y, kept, groups, settings.cost, settings.epsilon)
 

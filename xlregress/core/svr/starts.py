@@ -14,7 +14,6 @@ from xlregress.core.svr.stiff import EDGE_ROWS, edge_start, is_out_of_reach, sta
 from xlregress.table import Floats
 
 SLSQP_ROWS = 20
-WARM_ROWS = 40
 # Up to here the interior point takes less time than numba takes to load.
 DENSE_ROWS = 500
 MOST_DENSE_ROWS = 5000
@@ -39,9 +38,7 @@ def starts_for_matrix(matrix: Floats, pose: Pose) -> Iterator[Start]:
     yield problem, partial(dense_start, problem, matrix)
 
 
-def starts_for_rows(kernel: Kernel, x: Floats, pose: Pose, cost: float, near: Floats | None) -> Iterator[Start]:
-    if near is not None and len(x) <= WARM_ROWS:
-        yield pose(StoredGram(kernel_matrix(kernel, x, x))), lambda: near
+def starts_for_rows(kernel: Kernel, x: Floats, pose: Pose, cost: float) -> Iterator[Start]:
     if has_few_features(kernel, *x.shape):
         features = kernel_features(kernel, x)
         problem = pose(FeatureGram(features))
