@@ -24,7 +24,7 @@ from xlregress.inputs.values import (
     read_positive,
     read_vector,
 )
-from xlregress.models.svr.model import gamma_of
+from xlregress.models.svr.settings import gamma_of
 from xlregress.table import Floats, Table
 
 Sample = Annotated[Floats, Argument(read_vector, Words("One sample's x values.", "1 つのサンプルの x の値。"))]

@@ -67,4 +67,5 @@ def svr_fit(known_y: SvrY, known_x: KnownX, options: FitOptions) -> Table:
 def svr_tune(known_y: SvrY, known_x: KnownX, options: TuneOptions) -> Table:
     """Chooses C, epsilon and sigma by cross-validation. The result works as options as it stands."""
     tuned = _tuned(known_y, known_x, options)
-    return [[key, tuned.cell(key)] for key in FIT_KEYS if key == "kernel" or getattr(tuned, key) != KEYS[key].default]
+    keys = [key for key in FIT_KEYS if key == "kernel" or getattr(tuned, key) != KEYS[key].default]
+    return [[key, tuned.cell(key)] for key in sorted(keys, key=lambda key: key == "retune")]

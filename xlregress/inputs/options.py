@@ -144,7 +144,8 @@ class Options:
         "the column of known_x whose rows stay in one fold; not a predictor", "同じ分割にまとめる行を示す known_x の列")
     search: Literal["fast", "grid"] = _option("fast", _choice("fast", "grid"),
         "`fast`, or `grid` to try every combination", "探索法（fast、grid）")
-    retune: bool = _option(False, _yes_or_no, "whether SVR is tuned again in each fold", "分割ごとに SVR を調整し直すか")
+    retune: bool = _option(False, _yes_or_no,
+        "whether SVR is tuned again in each fold, for scores or intervals", "成績や予測区間のため、分割ごとに SVR を調整し直すか")
     shuffles: int = _option(20, _whole(1, 1000), "how many times y is shuffled", "y を並べ替える回数")
     samples: str = _option("down", _choice("down", "across"), "`down` or `across`", "サンプルの向き（down、across）")
     # fmt: on
@@ -166,7 +167,7 @@ class Options:
 KEYS = {option.name: option for option in fields(Options)}
 TABLE_KEYS = ("headers", "columns", "ignore", "categories", "missing", "language", "seed")
 FOLD_KEYS = ("folds", "groups")
-SVR_KEYS = ("kernel", "C", "epsilon", "sigma", "gamma", "degree", "coef0", "scale", "transform")
+SVR_KEYS = ("kernel", "C", "epsilon", "sigma", "gamma", "degree", "coef0", "scale", "transform", "retune")
 OLS_KEYS = ("intercept", "degree", "se", "weights", "base", "transform", "level")
 AR_KEYS = ("lags", "max_lags", "criterion", "method", "transform", "gaps", "level")
 SERIES_KEYS = ("gaps", "headers", "missing", "language", "seed")

@@ -8,7 +8,7 @@ from xlregress.inputs.grid import shortened
 from xlregress.inputs.notes import listed
 from xlregress.models import svr
 from xlregress.models.predictions import Scores
-from xlregress.models.svr.model import sigma_of
+from xlregress.models.svr.settings import sigma_of
 from xlregress.models.validation import Validation
 from xlregress.reports import regression_warnings as warnings
 from xlregress.reports.analysis import Regression

@@ -87,7 +87,7 @@ def _formulas(table: Draft) -> Draft:
     sheet.write("H6", say("Clear E6:E9 for the automatic search.", "E6:E9 を空にすると自動で探索します。"), NOTE)
     tuned = step(3, say("1. Choose the settings", "1. 設定を選ぶ"), sheet.table("SVR_TUNE", y, x, "D5:E9"))
     sheet.put("A5", [[tuned]], BODY, Style("result", align="right"))
-    model = sheet.table("SVR_FIT", y, x, "A5:B8")
+    model = sheet.table("SVR_FIT", y, x, "A5:B9")
 
     heading = say("2. Test on unseen rows, tuning again in each fold", "2. 分割ごとに調整し直して検証する")
     scores = step(11, heading, sheet.table("MODEL_CV", model, y, x, "D5:E10"))

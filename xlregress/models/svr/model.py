@@ -1,14 +1,16 @@
 """A fitted SVR, and what it can say about new rows."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from xlregress import progress
 from xlregress.core import svr as core
-from xlregress.errors import FitError, UserError
+from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs import notes
 from xlregress.inputs.blueprint import Blueprint
@@ -17,9 +19,12 @@ from xlregress.inputs.options import Options
 from xlregress.models.folds import held_out_rows
 from xlregress.models.predictions import root_mean_square
 from xlregress.models.svr.scaling import Scaling
+from xlregress.models.svr.settings import check_row_count, gammas, settings_for
+from xlregress.models.svr.tuning import tune
 from xlregress.table import Floats, Mask
 
-MAX_ROWS = 100_000
+# With more rows, tuning takes under a point off an interval's coverage.
+_RETUNED_ROWS = 200
 _NEIGHBOURS = 3
 _DOMAIN_SHARE = 0.99
 
@@ -82,15 +87,7 @@ class SvrModel:
 
     def margin(self, level: float) -> float:
         """Half the width of a prediction interval, in scaled units: a quantile of the out-of-fold errors."""
-        errors = self._out_of_fold_errors
-        # A new row's error is as likely to take any of the n + 1 ranks among these.
-        rank = math.ceil((len(errors) + 1) * level - 1e-9)
-        if rank <= len(errors):
-            return float(errors[max(rank, 1) - 1])
-        # Too few rows for a rank that high: Student's t supplies the tail.
-        from scipy.special import stdtrit
-
-        return max(float(errors[-1]), stdtrit(len(errors) - 1, (1 + level) / 2) * root_mean_square(errors))
+        return max(_error_quantile(errors, level) for errors in self._out_of_fold_errors)
 
     def in_domain(self, x: Floats) -> Mask:
         """Whether a row is as near to the training rows as 99% of them are to one another."""
@@ -105,9 +102,18 @@ class SvrModel:
         return core.predict(self.settings.kernel, rows, weights, self.solution.intercept, self.scaling.encode(x))
 
     @cached_property
-    def _out_of_fold_errors(self) -> Floats:
+    def _out_of_fold_errors(self) -> list[Floats]:
+        """At these settings. Where they were tuned on few rows, and so flatter them, also with each fold's own."""
+        found = [self._errors_with(lambda _: self.options)]
+        if self.options.retune and len(self.data.y) <= _RETUNED_ROWS:
+            with suppress(UserError):  # A fold may have too few rows or groups to tune on.
+                found.append(self._errors_with(partial(tune, options=self.options.without(["C", "epsilon", "gamma"]))))
+        return found
+
+    def _errors_with(self, choose: Callable[[Dataset], Options]) -> Floats:
         def errors(held_out: Mask) -> Floats:
-            predicted = self.refit(self.data.take(~held_out)).predict(self.data.x[held_out])
+            train = self.data.take(~held_out)
+            predicted = fit(train, choose(train)).predict(self.data.x[held_out])
             return self.scaling.encode_y(self.data.y[held_out]) - self.scaling.encode_y(predicted)
 
         return np.sort(np.abs(np.concatenate(progress.each(held_out_rows(self.data, self.options), errors))))
@@ -123,6 +129,17 @@ class SvrModel:
         return rows, neighbours, float(np.quantile(distances, _DOMAIN_SHARE, method="higher"))
 
 
+def _error_quantile(errors: Floats, level: float) -> float:
+    """Of sizes in rising order. A new row's error is as likely to take any of the n + 1 ranks among them."""
+    rank = math.ceil((len(errors) + 1) * level - 1e-9)
+    if rank <= len(errors):
+        return float(errors[max(rank, 1) - 1])
+    # Too few rows for a rank that high: Student's t supplies the tail.
+    from scipy.special import stdtrit
+
+    return max(float(errors[-1]), stdtrit(len(errors) - 1, (1 + level) / 2) * root_mean_square(errors))
+
+
 def fit(data: Dataset, options: Options) -> SvrModel:
     check_row_count(len(data.y))
     for key in ("C", "epsilon", "sigma", "gamma"):
@@ -136,30 +153,3 @@ def fit(data: Dataset, options: Options) -> SvrModel:
     options = replace(options, sigma=(), gamma=gammas(options) or (scaling.default_gamma,))
     solution = core.solve(scaling.encode(data.x), scaling.encode_y(data.y), settings_for(options, scaling))
     return SvrModel(data, options, scaling, solution)
-
-
-def settings_for(options: Options, scaling: Scaling) -> core.Settings:
-    """The first of each setting given, and the defaults for the rest."""
-    gamma = (gammas(options) or (scaling.default_gamma,))[0]
-    kernel = core.Kernel(options.kernel, gamma, options.degree or 3, options.coef0)
-    return core.Settings(kernel, (options.C or (1.0,))[0], (options.epsilon or (0.1,))[0])
-
-
-def gammas(options: Options) -> tuple[float, ...]:
-    return options.gamma or tuple(map(gamma_of, options.sigma))
-
-
-def gamma_of(sigma: float) -> float:
-    return 1 / (2 * sigma * sigma)
-
-
-def sigma_of(gamma: float) -> float:
-    return math.sqrt(0.5 / gamma)
-
-
-def check_row_count(rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise FitError(
-            f"There are {rows:,} rows, past SVR's limit of {MAX_ROWS:,}. Fit a sample of them, or use OLS.",
-            f"{rows:,} 行あり、SVR の上限の {MAX_ROWS:,} 行を超えています。行を間引くか、OLS を使ってください。",
-        )

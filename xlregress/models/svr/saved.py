@@ -7,14 +7,16 @@ from xlregress.host import say
 from xlregress.inputs.column import Column
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import Grid
+from xlregress.inputs.options import FOLD_KEYS, SVR_KEYS
 from xlregress.models.model_table import Block, Figure, Figures, SavedModel, option_figure, write_model
 from xlregress.models.predictions import Scores
 from xlregress.models.saved_blueprint import blueprint_sections, read_blueprint
-from xlregress.models.svr.model import SvrModel, sigma_of
+from xlregress.models.svr.model import SvrModel
+from xlregress.models.svr.settings import sigma_of
 from xlregress.models.svr.scaling import Scaling
 from xlregress.table import Cell, Table
 
-_SETTINGS = ("kernel", "C", "epsilon", "gamma", "degree", "coef0", "scale", "transform", "folds", "seed", "groups")
+_SETTINGS = (*(key for key in SVR_KEYS if key != "sigma"), *FOLD_KEYS, "seed")
 _FIRST_X = 5  # After row, a, a*, y and the fitted value.
 
 
@@ -68,7 +70,11 @@ def _settings(model: SvrModel) -> list[Figure]:
         option_figure(options, "folds", say("Folds for intervals", "予測区間の分割数")),
         option_figure(options, "seed", say("Seed", "乱数の種")),
     ]
-    return figures + [option_figure(options, "groups", say("Groups", "グループ"))] * bool(options.groups)
+    if options.groups:
+        figures.append(option_figure(options, "groups", say("Groups", "グループ")))
+    if options.retune:
+        figures.append(option_figure(options, "retune", say("Tuned on these rows", "このデータで調整済み")))
+    return figures
 
 
 def _training_header(model: SvrModel) -> list[Cell]:

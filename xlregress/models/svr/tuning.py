@@ -6,7 +6,7 @@ from xlregress.core import svr as core
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.options import Options
 from xlregress.models.folds import held_out_rows
-from xlregress.models.svr.model import check_row_count, gamma_of, gammas, settings_for, sigma_of
+from xlregress.models.svr.settings import check_row_count, gamma_of, gammas, settings_for, sigma_of
 from xlregress.models.svr.scaling import Scaling
 from xlregress.table import Mask
 
@@ -18,7 +18,10 @@ def is_open(options: Options) -> bool:
 
 
 def tune(data: Dataset, options: Options) -> Options:
-    """The options with one value for each setting. A setting that has one already keeps it."""
+    """The options with one value for each setting. A setting that has one already keeps it.
+
+    `retune` tells the fit that its settings have seen its rows.
+    """
     check_row_count(len(data.y))
     if not is_open(options):
         return options
@@ -26,7 +29,7 @@ def tune(data: Dataset, options: Options) -> Options:
     folds = [_fold(data, options, held_out, scaling.y_unit) for held_out in held_out_rows(data, options)]
     kernel = replace(settings_for(options, scaling).kernel, gamma=scaling.default_gamma)
     best = core.tune(folds, kernel, options.C, options.epsilon, gammas(options), options.search).settings
-    options = replace(options, C=(best.cost,), epsilon=(best.epsilon,))
+    options = replace(options, C=(best.cost,), epsilon=(best.epsilon,), retune=True)
     if options.kernel == "linear":
         return replace(options, sigma=(), gamma=())
     if options.gamma or (options.kernel == "poly" and not options.sigma):
