@@ -10,7 +10,7 @@ from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import read_grid
 from xlregress.inputs.options import Options
 from xlregress.models.folds import held_out_rows
-from xlregress.udfs import MODEL_CV, MODEL_IMPORTANCE, MODEL_YRANDOM, OLS_FIT, SVR_FIT, SVR_TUNE
+from xlregress.udfs import MODEL_CV, MODEL_IMPORTANCE, MODEL_PREDICT, MODEL_YRANDOM, OLS_FIT, SVR_FIT, SVR_TUNE
 
 RANDOM = np.random.default_rng(2)
 X = RANDOM.normal(size=(45, 3)) * [1, 100, 0.01]
@@ -84,6 +84,29 @@ def test_retuning_takes_away_the_flattery_of_tuning_on_noise():
         gaps.append(MODEL_CV(model, *cells)[1][1] - nested[1][1])
     assert np.mean(gaps) > 0.03
     assert "retune=yes" in reason(MODEL_CV(model, *cells, "C=3"))
+
+
+def test_intervals_keep_their_coverage_after_tuning_on_few_rows():
+    def coverage(options):
+        limits = np.array(MODEL_PREDICT(pasted(SVR_FIT(*cells, options)), x[12:].tolist(), "interval=prediction"))
+        return np.mean((limits[:, 1] <= y[12:]) & (y[12:] <= limits[:, 2]))
+
+    shares = []
+    for seed in range(25):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=(200, 3))
+        y = np.sin(x[:, 0]) + x[:, 1] / 2 + random.normal(0, 0.4, 200)
+        cells = column(y[:12].tolist()), x[:12].tolist()
+        tuned = SVR_TUNE(*cells)
+        shares.append([coverage(tuned), coverage([row for row in tuned if row[0] != "retune"])])
+    honest, flattered = np.mean(shares, axis=0)
+    assert flattered < 0.91 < honest < 0.99
+
+
+def test_a_tuned_model_has_intervals_where_a_fold_is_too_small_to_tune():
+    cells = CELLS[0][:4], CELLS[1][:4]
+    [[middle, lower, upper]] = MODEL_PREDICT(SVR_FIT(*cells, SVR_TUNE(*cells)), CELLS[1][4:5], "interval=prediction")
+    assert lower < middle < upper
 
 
 def test_importance_of_a_linear_model_is_what_theory_says():
