@@ -121,6 +121,15 @@ YEARS, MONTH_NUMBERS = [2023] * 12 + [2024] * 12, [*range(1, 13)] * 2
         ({"年": [f"{year}年" for year in YEARS], "月": [f"{month}月" for month in MONTH_NUMBERS]}, '"年", "月"'),
         ({"年度": [f"{year}年度" for year in range(2001, 2025)]}, 'ordered by "年度"'),
         ({"year": YEARS, "month": ["Jan", "Feb"] * 12}, 'newest first, because "year" falls'),
+        ({"Year": [f"{year}-{(year + 1) % 100:02}" for year in range(2000, 2024)]}, 'ordered by "Year"'),
+        (
+            {"時間軸": [year * 10**6 + month * 101 for year, month in zip(YEARS, MONTH_NUMBERS, strict=True)]},
+            '"時間軸"',
+        ),
+        (
+            {"年月": [float(f"{year}.{month}") for year, month in zip(YEARS, MONTH_NUMBERS, strict=True)]},
+            "newest first",
+        ),
         ({"start date": DATES, "end date": [day + 20 for day in DATES]}, "newest first"),
     ],
 )

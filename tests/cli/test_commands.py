@@ -205,6 +205,9 @@ def test_codes_in_a_file_keep_their_zeros(run, tmp_path):
     found = run("ols", "parts.csv", "--y", "y", "--options", "categories=section", "--predict", "asked.csv", "--json")
     assert json.loads(found)["predictions"] == pytest.approx([11])
     assert json.loads(found)["intercept"] == pytest.approx(2)
+    (tmp_path / "parts.csv").write_text("section,y\n" + "1.1,1\n1.10,10\nannex,5\nindex,6\npreface,7\n" * 2)
+    found = run("ols", "parts.csv", "--y", "y", "--predict", "asked.csv", "--json")
+    assert json.loads(found)["predictions"] == pytest.approx([10])
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,11 @@ def assert_predicts_as_the_add_in(office, folder, analysis, new_table):
     np.testing.assert_allclose(found, expected, rtol=1e-12)
 
 
+def test_levels_that_differ_only_in_case(office, tmp_path):
+    table = [["gene", "y"], *([["AA", "Aa", "aa"][at % 3], at % 3 * 5 + at / 10] for at in range(12))]
+    assert_predicts_as_the_add_in(office, tmp_path, analysed("ols", table), table[:4])
+
+
 @pytest.mark.parametrize("transform", ["none", "log"])
 @pytest.mark.parametrize(
     "kernel", [GIVEN, "kernel=linear; C=1; epsilon=0.1", f"kernel=poly; coef0=1; {GIVEN}", f"scale=no; {GIVEN}"]

@@ -7,36 +7,23 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from tests.inputs.tables import LABELLED, ODD_Y, X, Y, beside, estimates, notes
 from tests.support import column, first_column, pasted, reason
 from xlregress.inputs.grid import read_grid
 from xlregress.table import ExcelError, transposed
 from xlregress.udfs import MODEL_INFO, MODEL_PREDICT, MODEL_SCORE, OLS_FIT, OLS_PREDICT, SVR_FIT, SVR_PREDICT
 
 NA = ExcelError.NA
-X = [[1.0, 7.0], [2.0, 3.0], [3.0, 9.0], [4.0, 1.0], [5.0, 5.0], [6.0, 8.0], [7.0, 2.0], [8.0, 6.0]]
-Y = column([5.0 + 2 * a - b for a, b in X])
 NAMED_X, NAMED_Y = [["a", "b"], *X], [["y"], *Y]
 FIVE = column([1.0, 2.0, 3.0, 4.0, 5.0])
 
 both_kinds = pytest.mark.parametrize("predict", [SVR_PREDICT, OLS_PREDICT])
 
 
-def estimates(model):
-    return [row[1] for row in MODEL_INFO(model, "coefficients")[1:]]
-
-
-def notes(model):
-    return " ".join(first_column(MODEL_INFO(model, "notes")))
-
-
 def changed(table, row, place, value):
     table = [list(cells) for cells in table]
     table[row][place] = value
     return table
-
-
-def beside(table, values):
-    return [[*row, value] for row, value in zip(table, values, strict=True)]
 
 
 @pytest.mark.parametrize("gap", [None, "", " ", "#N/A", NA, NA.scode, "NA", "n/a", "NaN", ".", "-", float("nan")])
@@ -201,33 +188,6 @@ def test_markers_for_gaps_are_replayed():
     assert first_column(MODEL_PREDICT(model, [[999.0, 1.0], [2.0, 1.0]]))[0] is NA
 
 
-ODD_Y = [3.0, 5.0, 8.0, 11.0, 9.0, 20.0]
-LABELLED = [[name, x] for name, x in zip("ABCDEF", [1.0, 2.0, 3.0, 5.0, 4.0, 9.0], strict=True)]
-
-
-@pytest.mark.parametrize(
-    "footer",
-    [
-        [("Total", 24, 56), ("Average", 4, 9.33), ("Max", 9, 20)],
-        [("合　計", 24, 56), ("平　均", 4, 9.3)],
-        [("Mittelwert", 4, 9.33)],
-        [("集計", 4, 56)],
-        [(None, 24, 56), (None, 4, 56 / 6)],
-    ],
-)
-def test_a_footer_of_statistics_is_left_out(footer):
-    model = OLS_FIT(column(ODD_Y + [y for *_, y in footer]), LABELLED + [row[:2] for row in footer])
-    assert_allclose(estimates(model), np.polyfit([x for _, x in LABELLED], ODD_Y, 1)[::-1])
-
-
-def test_subtotals_are_left_out_but_levels_with_such_names_are_not():
-    x = [*LABELLED[:3], ["East Total", 6.0], *LABELLED[3:], ["West Total", 18.0], ["Grand Total", 24.0]]
-    assert "rows 4, 8-9" in notes(OLS_FIT(column([*ODD_Y[:3], 16.0, *ODD_Y[3:], 40.0, 56.0]), x))
-    y = column([10.0, 12.0, 14.0, 11.0, 13.0, 12.0, 12.0])
-    for levels in ("Poor Average Good Poor Good Good Average", "Shell BP Total BP Shell Total BP"):
-        assert "7 of 7" in notes(OLS_FIT(y, column(levels.split())))
-
-
 def test_years_as_headers():
     expected = estimates(OLS_FIT(column(ODD_Y), LABELLED))
     for header in (["city", 2023.0], ["city", "area"]):
@@ -266,15 +226,6 @@ def test_thousands_points_are_never_read_as_decimals():
         assert "two different numbers" in reason(OLS_FIT(FIVE[:3], column(typed)))
     model = pasted(OLS_FIT(column([1.2, 2.5005, 0.95]), column(["1.200", "2.500,5", "950"])))
     assert MODEL_PREDICT(model, "3.001") == [[pytest.approx(3.001)]]
-
-
-@pytest.mark.parametrize("label", ["Total", "合計", None])
-def test_a_total_row_is_not_a_sample(label):
-    y = [[row[0] + noise] for row, noise in zip(Y, [0.1, -0.2, 0, 0.3, 0, -0.1, 0.2, 0], strict=True)]
-    x = beside([*X, np.sum(X, axis=0).tolist()], [*"pqrstuvw", label])
-    model = OLS_FIT([*y, np.sum(y, axis=0).tolist()], x)
-    assert estimates(model) == estimates(OLS_FIT(y, X))
-    assert "total" in notes(model)
 
 
 @both_kinds
@@ -389,3 +340,21 @@ def test_a_long_range_reads_as_its_rows_do_one_by_one(seed):
         rows[2500] = rows[2500][:2]
     expected = [read_grid([row], "x").extended(1, 4).cells()[0] for row in rows]
     assert read_grid(rows, "x").cells() == expected
+
+
+def test_dates_to_predict_keep_the_fits_order_of_day_and_month():
+    days = column(["01/01/2024", "11/01/2024", "21/01/2024", "31/01/2024", "10/02/2024"])
+    model = pasted(OLS_FIT(FIVE, days))
+    assert "dates, from 2024-01-01 to 2024-02-10" in notes(model)
+    assert_allclose(MODEL_PREDICT(model, [["01/03/2024"], ["02/01/2024"]]), [[7], [1.1]])
+    assert_allclose(MODEL_PREDICT(model, [["03/21/2024"]]), [[9]])
+
+
+def test_genotypes_keep_their_case_and_other_levels_say_that_they_do_not():
+    y = column([10.0, 15.0, 20.0, 11.0, 16.0, 21.0])
+    model = pasted(OLS_FIT(y, column(["AA", "Aa", "aa"] * 2), "base=aa"))
+    assert_allclose(estimates(model), [20.5, -10, -5])
+    assert MODEL_PREDICT(model, column(["aa", "Aa ", "aA"])) == [[pytest.approx(20.5)], [pytest.approx(15.5)], [NA]]
+    model = OLS_FIT(y, column(["FF", "ff", "FR"] * 2))
+    assert_allclose(estimates(model), [13, 7.5])
+    assert '"FF", "ff" are read as one category' in notes(model)

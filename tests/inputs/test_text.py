@@ -77,3 +77,23 @@ def test_the_1904_system():
 def test_any_formatted_number_reads_back(number, layout):
     text = layout.format(number)
     assert meanings(text) == [[float(text.replace(",", "").replace("$", ""))]]
+
+
+def excel_serials(*days):
+    return [[float((day - date(1899, 12, 30)).days)] for day in days]
+
+
+@pytest.mark.parametrize(("first", "last"), [(1960, 1979), (1935, 1995), (1985, 2026), (2020, 2040), (1948, 2024)])
+@pytest.mark.parametrize("layout", ["%b-%y", "%d-%b-%y"])
+def test_years_of_two_digits_go_with_their_column(first, last, layout):
+    days = [date(year, month, 1) for year in range(first, last + 1) for month in (1, 7)]
+    assert meanings(*(day.strftime(layout) for day in days)) == excel_serials(*days)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["Jan-35"], ["Jan-35", "Feb-40"], ["Jan-45", "Jan-99"], ["Jan-35", "Jan-25", "Jan-45", "Jan-55"],
+     ["Jan-30", "Jan-31", "Feb-01", "Feb-02"], ["Jan 05", "Jan 12", "Jan 19", "Feb 02"]],
+)  # fmt: skip
+def test_an_open_century_or_a_day_that_could_be_a_year_is_ambiguous(texts):
+    assert len(meanings(*texts)[0]) == 2

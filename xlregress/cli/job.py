@@ -11,7 +11,7 @@ import numpy as np
 from xlregress import progress
 from xlregress.cli.outputs import check_report_path
 from xlregress.cli.printing import progress_bar, summary_text, table_text
-from xlregress.files.contents import contents_as_fitted, contents_by_options
+from xlregress.files.contents import contents_as_fitted, contents_to_fit
 from xlregress.files.tables import read_table
 from xlregress.host import calling_from, say
 from xlregress.inputs.blueprint import NewRows
@@ -56,7 +56,7 @@ class Job:
         steps = read_whole(self.steps, "--steps", 1, MAX_STEPS)
         if self.out:
             check_report_path(self.out, self.force, [self.file, self.predict or self.file])
-        codes = partial(contents_by_options, y=self.y, options=options)
+        codes = partial(contents_to_fit, y=self.y, options=options)
         table = read_table(
             self.file,
             self.y,

@@ -5,18 +5,25 @@ The text 1.10 may be a number, or a code that differs from 1.1; and 11.2024 may 
 
 from typing import Literal
 
+import numpy as np
+
+from xlregress.inputs.column import Column
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import Grid
-from xlregress.inputs.layout import find_column, table_names
+from xlregress.inputs.layout import Layout, find_column, table_names
 from xlregress.inputs.options import Options
 
 Content = Literal["codes", "dates", "numbers"]
 
 
-def contents_by_options(table: Grid, y: str, options: Options) -> dict[int, Content]:
+def contents_to_fit(table: Grid, y: str, options: Options) -> dict[int, Content]:
     named = [(name, "categories") for name in options.categories] + [(options.groups, "groups")] * bool(options.groups)
-    names = table_names(table, options.headers, y)[1] if named else []
-    return {find_column(names, name, f"options, {key}"): "codes" for name, key in named}
+    header, names = table_names(table, options.headers, y)
+    body = Layout(table.height, header, across=False).body
+    # Digits in a column of words are levels too.
+    mixed = np.flatnonzero(table.codes[body].any(axis=0) & ~np.isnan(table.numbers[body]).all(axis=0)).tolist()
+    of_words = [index for index in mixed if Column(table, index, body, missing=options.missing).holds_words()]
+    return dict.fromkeys([*of_words, *(find_column(names, name, f"options, {key}") for name, key in named)], "codes")
 
 
 def contents_as_fitted(new_x: Grid, data: Dataset) -> dict[int, Content]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from xlregress.errors import UserError
 from xlregress.files.contents import Content
-from xlregress.inputs.column import level_key
 from xlregress.inputs.grid import Grid, read_grid, shortened
 from xlregress.inputs.layout import HEAD_ROWS, table_names, word_at
+from xlregress.inputs.levels import level_key
 from xlregress.inputs.notes import listed
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}

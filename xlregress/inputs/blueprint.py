@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.errors import UserError
-from xlregress.inputs.column import Column, level_key, plain_columns
+from xlregress.inputs.column import Column, plain_columns
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.layout import HEAD_ROWS, MAX_COLUMNS, Layout, column_names, top_row, word_at
+from xlregress.inputs.levels import level_key
 from xlregress.inputs.text import folded, is_quantity
 from xlregress.table import Floats
 
@@ -36,6 +37,7 @@ class Blueprint:
     across: bool
     missing: tuple[str, ...] = ()
     decimal_comma: bool = False
+    day_order: str = ""  # Of dates in text, such as "dmy".
 
     def read(self, new_x: Grid, headers: str = "auto") -> NewRows:
         grid, other = (new_x.turned(), new_x) if self.across else (new_x, new_x.turned())
@@ -60,7 +62,7 @@ class Blueprint:
         x = grid.numbers[layout.body].T[indices].T
         for at, is_plain in enumerate(plain_columns(x, self.missing).tolist()):
             if (levels := self.predictors[at].levels) or not is_plain:
-                column = Column(grid, indices[at], layout.body, "", self.missing, self.decimal_comma)
+                column = Column(grid, indices[at], layout.body, "", self.missing, self.decimal_comma, self.day_order)
                 x[:, at] = column.places_among(levels) if levels else column.usable_numbers()
         return NewRows(x, layout)
 

@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.errors import FitError, UserError
-from xlregress.inputs.dates import dotted_months
+from xlregress.inputs.dates import dotted_months, has_short_year
 from xlregress.inputs.grid import Grid, shortened
+from xlregress.inputs.levels import cased, find_levels, level_key, rank_of, with_alleles_apart
 from xlregress.inputs.text import (
     UNSAVED,
+    day_order_of,
     folded,
-    is_bare_word,
     is_broken,
     is_code,
     is_gap,
@@ -42,6 +43,7 @@ class Column:
     header: str = ""
     missing: tuple[str, ...] = ()  # The user's own markers for a gap.
     decimal_comma: bool = False  # Whether the fit that these cells are for had decimal commas.
+    day_order: str = ""  # Of that fit's dates.
 
     def numbers(self) -> Floats:
         """NaN for a gap. Anything else that is not one number is an error that names its cell."""
@@ -71,11 +73,11 @@ class Column:
         """Each row's place among the levels (NaN for a gap), and the levels: numbers first, then text, in order."""
         labels, slots = self._labels
         spelling: dict[str | float, str] = {}
-        keys = self._with_codes_apart(self._keys)
+        keys = with_alleles_apart(self._with_codes_apart(self._keys), labels)
         for key, label in zip(keys, labels, strict=True):
             if key is not None:
                 spelling.setdefault(key, label)
-        ordered = sorted(spelling, key=_rank)
+        ordered = sorted(spelling, key=rank_of)
         place = {key: float(at) for at, key in enumerate(ordered)}
         places = np.array([np.nan if key is None else place[key] for key in keys])
         return places[slots], tuple(spelling[key] for key in ordered)
@@ -83,15 +85,23 @@ class Column:
     def places_among(self, known: Sequence[str]) -> Floats:
         """Each row's place among levels that a fit learned: NaN for a gap or another level."""
         labels, slots = self._labels
-        place: dict[str | float, float] = {}
-        for at, key in enumerate(map(level_key, known)):
-            place[key] = np.nan if key in place else at  # Codes that are one number go by their spelling alone.
-        spelled = {folded(level): at for at, level in enumerate(known)}
-        found = (
-            np.nan if key is None else spelled.get(folded(label), place.get(key, np.nan))
-            for label, key in zip(labels, self._keys, strict=True)
+        found = np.array(
+            [np.nan if key is None else at for key, at in zip(self._keys, find_levels(labels, known), strict=True)],
+            float,
         )
-        return np.fromiter(found, float)[slots]
+        return found[slots]
+
+    def own_day_order(self) -> str:
+        return day_order_of(self._texts)
+
+    def merged_by_case(self) -> list[str]:
+        """The first spellings that are one level although their case differs."""
+        labels, _ = self._labels
+        spellings: dict[object, dict[str, str]] = {}
+        for key, label in zip(with_alleles_apart(self._keys, labels), labels, strict=True):
+            if isinstance(key, str):
+                spellings.setdefault(folded(label) + key, {}).setdefault(cased(label), label)
+        return next((list(found.values())[:4] for found in spellings.values() if len(found) > 1), [])
 
     def check_formulas(self) -> None:
         if self._has_text and (at := self._first([is_broken(text) for text in self._texts])) is not None:
@@ -205,7 +215,8 @@ class Column:
     @cached_property
     def _meanings(self) -> list[tuple[float, ...]]:
         # One more cell in the known convention settles the column as any other would.
-        meanings = read_together([*self._texts, *["0,5"] * self.decimal_comma], lambda: self.grid.has_decimal_comma)
+        texts = [*self._texts, *["0,5"] * self.decimal_comma]
+        meanings = read_together(texts, lambda: self.grid.has_decimal_comma, self.day_order)
         # Such a month cannot simply be read: among the rows to predict, a lone 11.2024 would pass for a number.
         months = dotted_months(self._texts)
         return [
@@ -236,26 +247,8 @@ def plain_columns(numbers: Floats, missing: Sequence[str]) -> Mask:
     return plain & ~np.isin(numbers, markers).any(axis=0) if (markers := _numbers_among(missing)) else plain
 
 
-def _rank(key: str | float) -> tuple[bool, str | float, str]:
-    """Numbers and codes by their size, and then words."""
-    is_word = isinstance(key, str) and not is_code(key)
-    return is_word, key if is_word else float(key), str(key)
-
-
 def _numbers_among(markers: Sequence[str]) -> list[float]:
     return [key for marker in markers if isinstance(key := level_key(marker), float)]
-
-
-def level_key(label: str) -> str | float:
-    """Equal for two spellings of one level or name, such as "Low " and "low.", or "２" and 2."""
-    text = folded(label)
-    if is_bare_word(text):
-        return text
-    [meanings] = read_together([text])
-    # Long digit strings are codes, which a double cannot keep apart.
-    if len(meanings) == 1 and not (len(text) > 15 and text.isdigit()):
-        return meanings[0]
-    return text if is_gap(text) else text.rstrip(".,。、") or text
 
 
 def ambiguous(where: str, text: str) -> UserError:
@@ -263,6 +256,11 @@ def ambiguous(where: str, text: str) -> UserError:
         return UserError(
             f'{where}: "{text}" could be a month or a number. Write months year first, as 2024-01, or enter a number.',
             f"{where}: 「{text}」は年月とも数値とも読めます。年月なら 2024-01 のように年から書き、数値なら数値として入力してください。",
+        )
+    if has_short_year(folded(text)):
+        return UserError(
+            f'{where}: "{text}" could be several dates, as no year of four digits shows. Write the dates as 2024-01-05.',
+            f"{where}: 「{text}」は 4 桁の年がなく、どの日付か決められません。日付は 2024-01-05 のように書いてください。",
         )
     if "," in text or text.count(".") == 1:
         return UserError(

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlregress.errors import FitError, UserError
-from xlregress.inputs.column import Column, level_key
+from xlregress.inputs.column import Column
 from xlregress.inputs.grid import Grid, shortened
+from xlregress.inputs.levels import level_key
 from xlregress.inputs.text import folded, is_quantity, is_word, nearest
 from xlregress.inputs.values import not_a_vector
 from xlregress.table import Cell, Table, transposed

@@ -13,7 +13,7 @@ EMPTY = Words("no values", "値がない")
 LABELS = Words(
     "a label that differs in nearly every row, not a predictor", "ほぼ行ごとに異なるラベルで、説明変数ではない"
 )
-TOTAL = Words("a total or other summary of the rows above", "上の行の集計である")
+TOTAL = Words("a total or other summary of other rows", "ほかの行の集計である")
 CONSTANT = Words("constant", "値が一定")
 
 _RUNS_SHOWN = 12
@@ -52,6 +52,20 @@ def gap_as_level(name: str, level: str) -> str:
     return say(
         f'In {listed([name])}, "{level}" is read as a category. If it marks a gap, add missing={level}.',
         f"{listed([name])}列の「{level}」はカテゴリとして読みました。欠損であれば missing={level} を指定してください。",
+    )
+
+
+def one_level(name: str, spellings: Sequence[str]) -> str:
+    return say(
+        f"In {listed([name])}, {listed(spellings)} are read as one category, as case does not count.",
+        f"{listed([name])}列の{listed(spellings)}は、大文字と小文字を区別せず 1 つのカテゴリとして読みました。",
+    )
+
+
+def as_dates(name: str, first: str, last: str) -> str:
+    return say(
+        f"The text in {listed([name])} is read as dates, from {first} to {last}.",
+        f"{listed([name])}列の文字列は日付として読みました（{first} から {last} まで）。",
     )
 
 

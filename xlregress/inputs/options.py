@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from xlregress.errors import FitError, UserError
 from xlregress.host import Language, Words
-from xlregress.inputs.column import level_key
 from xlregress.inputs.grid import read_grid, shortened
+from xlregress.inputs.levels import level_key
 from xlregress.inputs.text import folded, is_broken, nearest, number_label
 from xlregress.inputs.values import read_non_negative, read_number, read_positive, read_whole
 from xlregress.table import Cell, ExcelError

@@ -1,7 +1,7 @@
 """What puts a series in order: a word, a range of dates, or a column that a table is searched for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from xlregress.errors import UserError
 from xlregress.host import date_epoch, say
 from xlregress.inputs.calendars import decoded
 from xlregress.inputs.column import Column
-from xlregress.inputs.dates import date_readings, dotted_months
+from xlregress.inputs.dates import coded_periods, date_readings, dotted_months
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.notes import listed
 from xlregress.inputs.spacing import find_spacing
@@ -79,15 +79,15 @@ def holds_dates(table: Grid, index: int, rows: Indices, name: str) -> bool:
     """Whether a column's numbers are serials: it has dates in text, or recent serials under the name of a date."""
     values = table.numbers[rows, index]
     are_recent = _RECENT_SERIALS[0] <= values.min() and values.max() <= _RECENT_SERIALS[1]
-    return _are_typed(table, index, rows) or bool(are_recent and _FULL_DATE_HEADER.search(folded(name)))
+    return are_typed_dates(table, index, rows) or bool(are_recent and _FULL_DATE_HEADER.search(folded(name)))
 
 
-def _are_typed(table: Grid, index: int, rows: Indices) -> bool:
+def are_typed_dates(table: Grid, index: int, rows: Indices) -> bool:
     return 2 * sum(typed_as_dates(table, index, row) for row in rows[:9].tolist()) > len(rows[:9])
 
 
 def with_periods_read(table: Grid, names: Sequence[str] | None = None) -> Grid:
-    """Periods such as 2024年度, FY2024, 令和6年, 4月, 2024M04, 2024年3月期 and 01.2024, rewritten as cells are read.
+    """Periods such as 2024年度, FY2024, 令和6年, 4月, 2024M04, 2024年3月期, 2024-25 and 01.2024, rewritten as cells are read.
 
     Without the `names` of a table's columns, this is the one column or row that gives the order.
     """
@@ -100,7 +100,11 @@ def with_periods_read(table: Grid, names: Sequence[str] | None = None) -> Grid:
 
 def _with_months_read(table: Grid, index: int, are_likely: bool) -> Grid:
     rows = np.flatnonzero(table.filled[:, index])
-    if not (months := dotted_months((table.label(row, index) for row in map(int, rows)), are_likely)):
+
+    def labels() -> Iterator[str]:
+        return (table.label(row, index) for row in map(int, rows))
+
+    if not (months := dotted_months(labels(), are_likely) or coded_periods(labels())):
         return table
     numbers, codes = table.numbers.copy(), table.codes.copy()
     code_of = {label: code for code, label in enumerate(months, len(table.texts))}
@@ -156,9 +160,8 @@ def find_order(
         if len(chosen) == 1:
             return _ordered_by(table.part(columns=chosen), names, *chosen)
 
-    gaps = {index: np.diff(stamps) for index, stamps in found.items() if len(stamps) > 1}
-    falling = [index for index in gaps if gaps[index].max() <= 0 > gaps[index].min()]
-    if falling and not any(each.min() >= 0 < each.max() for each in gaps.values()):
+    falling = [index for index, stamps in found.items() if _trend(stamps) < 0]
+    if falling and not any(_trend(stamps) > 0 for stamps in found.values()):
         name = listed([names[falling[0]]])
         note = say(
             f"The rows are taken as newest first, because {name} falls from top to bottom.",
@@ -203,7 +206,7 @@ def _ordered_by(dates: Grid, names: Sequence[str], *columns: int) -> FoundOrder:
 
 def _as_stamps(table: Grid, index: int, rows: Indices, name: str) -> Floats | None:
     """The stamps of a column that tells the time. Empty for text dates that cannot be read, which must not pass."""
-    is_typed, first = _are_typed(table, index, rows), table.numbers[rows[0], index]
+    is_typed, first = are_typed_dates(table, index, rows), table.numbers[rows[0], index]
     is_date, is_named = bool(_FULL_DATE_HEADER.search(folded(name))), _names_time(name)
     could_be = first > _RECENT_SERIALS[0] / 2 or (1900 < first < 2100 and 0 < first % 1 < 0.13)  # As 2024.01 is.
     if not (is_typed or is_named or could_be):
@@ -227,6 +230,14 @@ def _are_years(stamps: Floats) -> bool:
 def _are_sorted(stamps: Floats) -> bool:
     gaps = np.diff(stamps)
     return bool(np.all(gaps >= 0) or np.all(gaps <= 0))
+
+
+def _trend(stamps: Floats) -> int:
+    """1 if they rise, -1 if they fall, else 0. Dates may turn back now and then, as from 2024.9 to 2024.10."""
+    gaps = np.diff(stamps)
+    fewer, more = sorted([np.count_nonzero(gaps > 0), np.count_nonzero(gaps < 0)])
+    is_clear = more > 4 * fewer and (not fewer or stamps.min() > 1000)
+    return int(np.sign(np.sign(gaps).sum())) * bool(is_clear)
 
 
 def _can_order(stamps: Floats) -> bool:

@@ -1,4 +1,4 @@
-"""Rows that sum up other rows, and so are not samples. A label alone proves nothing: the figure must fit too."""
+"""Rows that sum up other rows, and so are not samples. A label alone proves nothing: the figures must fit too."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,12 @@ from xlregress.inputs.grid import Grid
 from xlregress.inputs.text import folded
 from xlregress.table import Floats, Indices, Mask
 
-_TOTAL = re.compile(r"(.*\b)?(sub)?(totals?|sum)\b.*|.*(summe|gesamt|ergebnis)|.*[合小総集]計|(.*[ 度期月])?計")
+_TOTAL = re.compile(
+    r"(.*\b)?(sub)?(totals?|sum)\b.*|.*(summe|gesamt|ergebnis)|.*[合小総集]計|(.*[ 度期月])?計|総数|全国(計|平均)?"
+)
+_ANY_SUM = re.compile(rf"{_TOTAL.pattern}|.*計")  # As 東日本計, but also 時計 and 会計.
+# Nothing else goes by these names, so a rate in such a row need only lie among the other rows' rates.
+_WHOLE = re.compile("合計|総計|総数|全国(計|平均)?|grand total")
 _STATISTIC = re.compile(
     r"average|avg|mean|median|max(imum)?|min(imum)?|count|n|sd|st(an)?d(ard)?\.? ?dev(iation)?|mittelwert|durchschnitt"
     r"|(平均|最大|最小|中央)値?|標準偏差|件数|個数"
@@ -20,56 +25,91 @@ _ROUNDED = 0.01
 
 
 def total_rows(x: Grid | None, y: Floats, rows: Indices) -> Mask:
-    """Which of `rows` are subtotals, or a footer of totals and averages. `y` is for `rows`."""
+    """Which of `rows` are subtotals, or totals and averages at the foot or the head. `y` is for `rows`."""
     found = np.zeros(len(rows), bool)
-    if x and len(x.texts) > 1:
-        _mark_subtotals(x, y, rows, found)
-    rest = np.flatnonzero(~found)
-    footer = (x and _labelled_footer(x, y[rest], rows[rest])) or _bare_footer(x, y[rest], rows[rest])
-    found[rest[len(rest) - footer :]] = True
+    # Official statistics put a total above its parts, so the table is also read from the bottom up.
+    for step in (1, -1):
+        if x and len(x.texts) > 1:
+            rest = np.flatnonzero(~found)[::step]
+            found[rest[_subtotals(x, y[rest], rows[rest])]] = True
+        left = np.flatnonzero(~found)[::step] if found.any() else slice(None, None, step)
+        footer = x and (_labelled_footer(x, y[left], rows[left]) or _is_near_sum(x, y[left], rows[left]))
+        if footer := footer or (step == 1 and _bare_footer(x, y[left], rows[left])):
+            found[np.arange(len(rows))[left][-footer:]] = True
     return found
 
 
-def _mark_subtotals(x: Grid, y: Floats, rows: Indices, found: Mask) -> None:
+def _subtotals(x: Grid, y: Floats, rows: Indices) -> list[int]:
     # Folding every text of a long table would cost more than reading it.
     hint = re.compile("total|sum|gesamt|ergebnis|計", re.IGNORECASE)
-    codes = [code for code, text in enumerate(x.texts) if hint.search(text) and _TOTAL.fullmatch(_label(text))]
-    labelled = np.flatnonzero(np.isin(x.codes[rows], codes).any(axis=1)) if codes else rows[:0]
-    groups = [(start, stop) for start, stop in zip([0, *(labelled + 1)], labelled, strict=False) if start < stop]
-    # Where one such row is no sum, the word is a level, such as a brand.
-    if len(groups) > 1 and all(np.isclose(y[stop], y[start:stop].sum(), _ROUNDED, 0) for start, stop in groups):
-        found[[stop for _, stop in groups]] = True
+    labels = {code: _label(text) for code, text in enumerate(x.texts) if hint.search(text)}
+    for pattern in (_ANY_SUM, _TOTAL):
+        if not (codes := [code for code, label in labels.items() if pattern.fullmatch(label)]):
+            break
+        labelled = np.flatnonzero(np.isin(x.codes[rows], codes).any(axis=1)).tolist()
+        groups = [(start + 1, stop) for start, stop in zip([-1, *labelled], labelled, strict=False) if start + 1 < stop]
+        # A lone total that ends the table, or heads its statistics, is left to be found with them.
+        if len(groups) == 1 and _label_of_its_own(x, rows[: groups[0][1] + 2]):
+            break
+        figures = np.column_stack([y, x.numbers[rows]])
+        # Where one such row is no sum, the word is a level, such as a brand.
+        fit = [
+            _are_sums(figures[stop], figures[start:stop], _ROUNDED).any()
+            or (len(groups) > 1 and np.isclose(y[stop], y[start:stop].sum(), _ROUNDED, 0))
+            for start, stop in groups
+        ]
+        if fit and all(fit):
+            return [stop for _, stop in groups]
+    return []
 
 
 def _labelled_footer(x: Grid, y: Floats, rows: Indices) -> int:
     count = len(rows)
-    while count > max(len(rows) - _LONGEST_FOOTER, 2) and _has_label_of_its_own(x, rows[:count]):
+    labels: list[str] = []
+    while count > max(len(rows) - _LONGEST_FOOTER, 2) and (label := _label_of_its_own(x, rows[:count])):
+        labels.append(label)
         count -= 1
-    if count == len(rows):
+    if not labels:
         return 0
-    figures = [statistic(y[:count]) for statistic in _STATISTICS]
-    return len(rows) - count if np.isclose(y[count:, None], figures, _ROUNDED, 0).any() else 0
+    above, footer = y[:count], y[count:]
+    fits = (
+        np.isclose(footer[:, None], [statistic(above) for statistic in _STATISTICS], _ROUNDED, 0).any()
+        or _are_sums(x.numbers[rows[count:]], x.numbers[rows[:count]], _ROUNDED).any()
+        or (any(map(_WHOLE.fullmatch, labels)) and ((above.min() <= footer) & (footer <= above.max())).any())
+    )
+    return len(footer) if fits else 0
 
 
-def _has_label_of_its_own(x: Grid, rows: Indices) -> bool:
-    """Whether the last row is called a total or a statistic, by a word that is no level of the rows above."""
+def _label_of_its_own(x: Grid, rows: Indices) -> str:
+    """What calls the last row a total or a statistic, if it is no level of the rows above."""
     for column in x.codes[rows[-1]].nonzero()[0].tolist():
         code = x.codes[rows[-1], column]
         label = _label(x.texts[code])
         if (_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label)) and code not in x.codes[rows[:-1], column]:
-            return True
-    return False
+            return label
+    return ""
+
+
+def _is_near_sum(x: Grid, y: Floats, rows: Indices) -> bool:
+    """Whatever the last row is called, chance does not make it the sum of the rest both in y and in another column."""
+    if len(y) <= 8 or not abs(y.sum() - 2 * y[-1]) <= 1e-4 * abs(y[-1]) or not _are_sums(y[-1], y[:-1], 1e-4):
+        return False
+    last = x.numbers[rows[-1]]
+    return bool((_are_sums(last, x.numbers[rows[:-1]], 1e-4) & (last != y[-1])).any())
+
+
+def _are_sums(totals: Floats, parts: Floats, tolerance: float) -> Mask:
+    """For each column. A sum that is near its largest term may be a coincidence, or a doubling."""
+    sums, largest = np.nansum(parts, axis=0), np.fmax.reduce(np.abs(parts), initial=0.0)
+    return (np.abs(totals - sums) <= tolerance * np.abs(sums)) & (np.abs(sums) > 2.5 * largest) & (len(parts) >= 4)
 
 
 def _bare_footer(x: Grid | None, y: Floats, rows: Indices) -> int:
     """A row of exact sums, with or without one of means, whose labels lie outside the range."""
     for length in (2, 1):
         above = y[: len(y) - length]
-        # A sum that is near its largest term may be a coincidence, or a doubling.
-        if len(above) < 4 or not abs(above.sum()) > 2.5 * np.abs(above).max():
-            continue
-        divisors = np.where(np.abs(y[-length:]) > np.abs(above).max(), 1, len(above))
-        if divisors.min() == 1 and np.allclose(y[-length:] * divisors, above.sum(), 1e-12, 0):
+        divisors = np.where(np.abs(y[-length:]) > np.abs(above).max(initial=0.0), 1, len(above))
+        if divisors.min() == 1 and _are_sums(y[-length:] * divisors, above, 1e-12).all():
             if not x:
                 return length
             cells = x.numbers[rows[-length:]] * divisors[:, None]

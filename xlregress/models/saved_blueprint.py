@@ -17,6 +17,8 @@ def blueprint_sections(blueprint: Blueprint) -> list[Section]:
         figures.append(Figure("missing", say("Markers for a gap", "欠損を表す値"), "|".join(blueprint.missing)))
     if blueprint.decimal_comma:
         figures.append(Figure("decimal_mark", say("Decimal mark in text", "文字列の小数点"), "comma"))
+    if blueprint.day_order:
+        figures.append(Figure("day_order", say("Order of dates in text", "文字列の日付の順序"), blueprint.day_order))
     rows: list[list[Cell]] = [[say("Column", "列"), say("Position", "位置"), say("Level", "水準")]]
     for name, position, levels in blueprint.predictors:
         rows += [[name, position + 1.0, level] for level in levels or [""]]
@@ -40,4 +42,5 @@ def read_blueprint(saved: SavedModel) -> Blueprint:
         across,
         options.missing,
         "decimal_mark" in saved.items,
+        str(saved.items.get("day_order", "")),
     )

@@ -167,7 +167,8 @@ def _row(
     row: int, top: int, analysis: Regression, equation: Equation, choices: dict[int, Area], x: Floats | None
 ) -> list[Content]:
     """One row of the sheet, with the saved values for the inputs x."""
-    count = len(analysis.data.blueprint.predictors)
+    predictors = analysis.data.blueprint.predictors
+    count = len(predictors)
     first_checked = FIRST_INPUT + count + 1
     inputs = [address(row, FIRST_INPUT + at) for at in range(count)]
     checked = [address(row, first_checked + at) for at in range(count)]
@@ -192,11 +193,8 @@ def _row(
     beyond = say("Outside the training range", "学習データの範囲外")
     check = f'=IF({is_empty},"",IF({is_faulty},{faulty},IF({outside},"{beyond}","OK")))'
 
-    # EXACT, unlike MATCH and COUNTIF, takes no character of a level for a wildcard. {1} makes one cell an array.
     checks = [
-        f'=IFERROR(MATCH(1,{{1}}*EXACT(LOWER({choices[at]}),LOWER(TRIM({cell}))),0),"")'
-        if at in choices
-        else f'=IF(ISNUMBER({cell}),{cell},"")'
+        _level_check(cell, choices[at], predictors[at].levels) if at in choices else f'=IF(ISNUMBER({cell}),{cell},"")'
         for at, cell in enumerate(inputs)
     ]
     working = [f'=IF({checked[term.column]}="","",{term.formula(checked, terms)})' for term in equation.terms]
@@ -207,6 +205,15 @@ def _row(
         (ArrayFormula(text, [[cell]]) if column in arrays else Formula(text, cell)) if text else cell
         for column, (text, cell) in enumerate(zip(texts, saved, strict=True))
     ]
+
+
+def _level_check(cell: str, choices: Area, levels: Sequence[str]) -> str:
+    """The level's number. Case counts only where it tells levels apart."""
+    sides = [str(choices), f"TRIM({cell})"]
+    if len(set(map(str.lower, levels))) == len(levels):
+        sides = [f"LOWER({side})" for side in sides]
+    # EXACT, unlike MATCH and COUNTIF, takes no character of a level for a wildcard. {1} makes one cell an array.
+    return f'=IFERROR(MATCH(1,{{1}}*EXACT({",".join(sides)}),0),"")'
 
 
 def _span(cells: Sequence[str]) -> str:

@@ -7,11 +7,11 @@ from xlregress.core.ols import Term
 from xlregress.errors import FitError, UserError
 from xlregress.host import say
 from xlregress.inputs.blueprint import Predictor
-from xlregress.inputs.column import level_key
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.layout import MAX_COLUMNS
+from xlregress.inputs.levels import find_levels, level_key
 from xlregress.inputs.options import Options
-from xlregress.inputs.text import folded, nearest
+from xlregress.inputs.text import nearest
 
 
 def terms_for(predictors: Sequence[Predictor], options: Options) -> list[Term]:
@@ -66,17 +66,13 @@ def _find_level(predictors: Sequence[Predictor], wanted: str) -> tuple[int, int]
     """`column:level`, where either may hold colons, or a level alone that only one column has."""
     splits = [(wanted[: colon.start()], wanted[colon.end() :]) for colon in re.finditer("[:：]", wanted)]
     for name, level in [*splits, ("", wanted)]:
-        key = level_key(level)
         found = [
-            (column, place)
+            (column, int(place))
             for column, predictor in enumerate(predictors)
             if not name or level_key(name) in (level_key(predictor.name), predictor.position + 1)
-            for place, label in enumerate(predictor.levels)
-            if level_key(label) == key
+            for place in find_levels([level], predictor.levels)
+            if place >= 0
         ]
-        # Codes such as 1.1 and 1.10 share a key.
-        if len({column for column, _ in found}) == 1 < len(found):
-            found = [(column, at) for column, at in found if folded(predictors[column].levels[at]) == folded(level)]
         if len(found) == 1:
             return found[0]
     shown = shortened(wanted)

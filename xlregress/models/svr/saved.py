@@ -12,8 +12,8 @@ from xlregress.models.model_table import Block, Figure, Figures, SavedModel, opt
 from xlregress.models.predictions import Scores
 from xlregress.models.saved_blueprint import blueprint_sections, read_blueprint
 from xlregress.models.svr.model import SvrModel
-from xlregress.models.svr.settings import sigma_of
 from xlregress.models.svr.scaling import Scaling
+from xlregress.models.svr.settings import sigma_of
 from xlregress.table import Cell, Table
 
 _SETTINGS = (*(key for key in SVR_KEYS if key != "sigma"), *FOLD_KEYS, "seed")

@@ -6,8 +6,8 @@ from xlregress.core import svr as core
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.options import Options
 from xlregress.models.folds import held_out_rows
-from xlregress.models.svr.settings import check_row_count, gamma_of, gammas, settings_for, sigma_of
 from xlregress.models.svr.scaling import Scaling
+from xlregress.models.svr.settings import check_row_count, gamma_of, gammas, settings_for, sigma_of
 from xlregress.table import Mask
 
 
