@@ -76,6 +76,13 @@ def plane(rows, columns):
     return x, y + 0.02 * y.std() * rng.normal(size=rows)
 
 
+def curve(rows):
+    """One column and little noise: a few dozen support vectors."""
+    rng = np.random.default_rng(6)
+    x = rng.uniform(-3, 3, (rows, 1))
+    return x, np.sin(x[:, 0]) + 0.03 * rng.normal(size=rows)
+
+
 def survey(rows, questions=5):
     """Answers on a scale of three and a score in whole points, so that most rows have duplicates."""
     rng = np.random.default_rng(4)
@@ -112,6 +119,7 @@ SPEED = (
 LIGHT = (
     Dataset("concrete", CONCRETE, 100),
     Dataset("concrete", CONCRETE, 500),
+    Dataset("curve", curve, 2000),
     *(
         Dataset("plane", partial(plane, columns=columns), rows)
         for rows, columns in [(1000, 5), (10_000, 5), (1000, 500)]

@@ -12,6 +12,7 @@ from statsmodels.tsa.ar_model import ar_select_order
 from tests.benchmarks.datasets import LIGHT, SPEED
 from tests.benchmarks.timing import afresh, cells, heading, in_new_process, ratios, row, seconds, shown, summary
 from xlregress import udfs
+from xlregress.core.svr import compile_kernels
 from xlregress.sample_data import CROPS
 
 COSTS = (1, 10, 100)
@@ -70,6 +71,7 @@ def light():
     heading(
         "Small tables and few support vectors, C = 1 / 10 / 100", "Data", "Kernel", "Our time", "Times scikit-learn"
     )
+    compile_kernels()  # As after the first few small fits, or any large one.
     for dataset in LIGHT:
         x, y = dataset.load()
         for kernel in ("rbf", "poly", "linear"):
@@ -80,6 +82,7 @@ def light():
 def tuning():
     heading("Tuning: 75 settings, 5 folds", "Data", "Our time", "Times `GridSearchCV(n_jobs=2)`", "Default search")
     for name, rows in [
+        ("concrete", 30),
         ("concrete", 300),
         ("concrete", None),
         ("friedman", 1500),

@@ -6,12 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numba.core import caching
+from sklearn.datasets import make_friedman1
 
+from tests.benchmarks.datasets import standardised
 from tests.core.svr.problems import assert_optimal, smooth
 from xlregress import progress
 from xlregress.core import threads
-from xlregress.core.svr import Kernel, Settings, compile_kernels, finish, rough, smo, solve, starts, stiff
+from xlregress.core.svr import Kernel, Settings, compile_kernels, finish, interior, rough, smo, solve, starts, stiff
 from xlregress.core.svr.compiled import evaluation, lanes, nearest, pairs
+from xlregress.core.svr.compiled.gram import EvaluatedGram
 from xlregress.core.svr.interior import dense_start
 from xlregress.core.svr.kernels import kernel_matrix
 from xlregress.core.svr.problem import Problem, StoredGram
@@ -35,6 +38,25 @@ def test_a_stiff_problem_of_high_rank(monkeypatch):
     x, y = smooth(900, 3)
     settings = Settings(Kernel("rbf", 0.2), 1e5, 0.1)
     assert_optimal(x, y, settings, solve(x, y, settings))
+
+
+def test_where_smo_has_stalled_features_that_are_only_near_will_do(monkeypatch):
+    monkeypatch.delattr(starts, "banded_start")
+    monkeypatch.delattr(smo, "optimise")
+    x = np.random.default_rng(0).uniform(-1.7, 1.7, (1000, 4))
+    y, settings = np.sin(x[:, 0] * x[:, 1]) + x[:, -1] ** 2 / 2, Settings(Kernel("rbf", 0.05), 1000.0, 0.003)
+    assert_optimal(x, y, settings, solve(x, y, settings, spent=np.inf))
+
+
+def test_the_interior_point_stops_once_rounding_has_taken_over(monkeypatch):
+    """It gets there in 20 steps, and could wander for 60 more."""
+    x, y = (standardised(part) for part in make_friedman1(2000, 5, random_state=1))
+    problem = Problem(EvaluatedGram(Kernel("rbf", 0.05), x, 1024.0), y, np.full(len(y), 1024.0), 0.001)
+    factorisations = []
+    monkeypatch.setattr(interior, "share", lambda *work: factorisations.append(1) or threads.share(*work))
+    with threads.single_blas_thread():
+        assert finish.finish(problem, stiff.start_if_low_rank(problem, 700)) is not None
+    assert len(factorisations) < 30
 
 
 @pytest.mark.parametrize(("kernel", "columns"), [(Kernel("poly", 1e6), 8), (Kernel("linear", 1), 3)])
@@ -66,9 +88,11 @@ def test_a_stiff_problem_too_large_for_the_dense_interior_point(monkeypatch):
 
 
 @pytest.mark.parametrize("kernel", [Kernel("rbf", 0.002), Kernel("poly", 0.01, 2, 1.0), Kernel("linear", 1)])
-@pytest.mark.parametrize("columns", [70, 400])
-def test_wide_rows(kernel, columns):
+@pytest.mark.parametrize(("columns", "far"), [(70, 0), (70, 1000), (400, 0)])
+def test_wide_rows(kernel, columns, far):
+    """A row that is far out rules out the RBF kernel's quicker form."""
     x, y = smooth(701, columns)
+    x[0, 0] += far * (kernel.kind == "rbf")
     settings = Settings(kernel, 3.0, 0.1)
     assert_optimal(x, y, settings, solve(x, y, settings))
 
@@ -124,8 +148,16 @@ def test_cancelling_stops_every_thread(monkeypatch):
 
 def test_compile_kernels_leaves_nothing_to_compile():
     compile_kernels()
-    kernels = (evaluation._sums, evaluation._block, pairs._optimise, rough._begin, rough._test, nearest._search)
-    assert [len(kernel.signatures) for kernel in kernels] == [2, 2, 1, 1, 1, 1]
+    kernels = (
+        evaluation._sums,
+        evaluation._block,
+        pairs._optimise,
+        rough._begin,
+        rough._test,
+        nearest._search,
+        evaluation.from_products,
+    )
+    assert [len(kernel.signatures) for kernel in kernels] == [2, 2, 1, 1, 1, 1, 1]
     assert len(evaluation.gather.signatures) >= 2
 
 

@@ -37,8 +37,8 @@ class Fold:
     y_unit: float
 
 
-def _exact_fit(fold: Fold, settings: Settings) -> tuple[Floats, Floats]:
-    solution = solve(fold.train_x, fold.train_y, settings)
+def _exact_fit(fold: Fold, settings: Settings, spent: float = 0.0) -> tuple[Floats, Floats]:
+    solution = solve(fold.train_x, fold.train_y, settings, spent)
     used = solution.dual != 0
     vectors, weights = fold.train_x[used], solution.dual[used]
     return solution.dual, predict(settings.kernel, vectors, weights, solution.intercept, fold.test_x)
@@ -118,6 +118,11 @@ def _fitter(fold: Fold, kernel: Kernel) -> Callable[[Settings, Floats], tuple[Fl
     from xlregress.core.svr.rough import RoughFits
 
     rough = RoughFits(kernel, fold.train_x, fold.train_y, fold.test_x, fold.test_y)
-    # What the exact fit would cost.
-    budget = low_rank_work(rows, int(feature_count(kernel, columns))) / 2 if is_low_rank else dense_work(rows)
-    return lambda settings, near: rough.fit(settings, near, budget) or _exact_fit(fold, settings)
+    # As much as an exact fit would give SMO before it turned to the interior point.
+    budget = low_rank_work(rows, int(feature_count(kernel, columns))) / 2 if is_low_rank else dense_work(rows) / 3
+
+    def fit(settings: Settings, near: Floats) -> tuple[Floats, Floats]:
+        found = rough.fit(settings, near, budget)
+        return found if isinstance(found, tuple) else _exact_fit(fold, settings, found)
+
+    return fit

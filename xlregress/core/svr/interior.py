@@ -101,9 +101,15 @@ def _follow_path(problem: Problem, times: Solver, factorise: Callable[[Floats], 
             dual = a[0] - a[1]
             gain, loss = problem.slopes(dual, problem.y - times(dual))
             violation = gain.max() - loss.min()
+            # Once the same rows are bound for zero twice, a further step can only polish.
+            enough = (
+                violation < 1e-5 or least / 2 < violation < 1e-3
+                if np.array_equal(at_bound, previous)
+                else violation < 1e-10
+            )
             if violation < least:
                 best, least = dual, violation
-            if violation < (1e-5 if np.array_equal(at_bound, previous) else 1e-10):
+            if enough:
                 break
             previous = at_bound
     return best
@@ -119,12 +125,14 @@ def _late_steps(
     slope = problem.epsilon - SIGNS * y
     price = np.maximum([slope, -slope], 0) + 0.3
     at_bound = np.zeros(room.shape, bool)
-    intercept = 0.0
+    intercept, last = 0.0, np.inf
     for done in range(MOST_STEPS):
         dual = room[0, 0] - room[0, 1]
         mean, size = np.vdot(room, price) / room.size, np.abs(dual).mean()
-        if mean < 1e-17 * size:
+        # Products that grow again this late are rounding's doing, and would wander for good.
+        if mean < 1e-17 * size or last < min(mean, 1e-12 * size):
             break
+        last = mean
         if mean < 1e-7 * size:
             yield room, at_bound
         slope = SIGNS * (times(dual) + intercept - y) + problem.epsilon

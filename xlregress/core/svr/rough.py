@@ -32,17 +32,18 @@ class RoughFits:
         gram.rough.fill(rows, rows, self._matrix)
         gram.rough.fill(rows, test_rows, self._across)
 
-    def fit(self, settings: Settings, near: Floats, budget: float) -> tuple[Floats, Floats] | None:
-        """The weights and the test predictions, or None where the budget runs out or float32 is too coarse."""
+    def fit(self, settings: Settings, near: Floats, budget: float) -> tuple[Floats, Floats] | float:
+        """The weights and the test predictions. Where the budget runs out or float32 is too coarse, the work lost."""
         cost, epsilon = settings.cost / self._unit, settings.epsilon / self._unit
         dual, residual, bounds = _begin(self._matrix, self._y, near / self._unit, cost)
         share = TOLERANCE * min(1.0, len(dual) / FEW_ROWS)
         tolerance = share * 0.6
+        spent = 0.0
         while True:
-            left, work = optimise(self._matrix, residual, dual, bounds, epsilon, tolerance, budget)
-            budget -= work
+            left, work = optimise(self._matrix, residual, dual, bounds, epsilon, tolerance, budget - spent)
+            spent += work
             if not (left <= tolerance and self._error @ dual**2 <= tolerance**2):
-                return None
+                return min(spent, budget)
             predicted, rmse = _test(self._across, self._test_y, dual, residual, bounds, epsilon)
             wanted = max(share * rmse, 1e-5)
             if not tolerance > 1.5 * wanted:

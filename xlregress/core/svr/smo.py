@@ -33,7 +33,8 @@ FAR = 0.3
 
 
 class Smo:
-    def __init__(self, problem: Problem, gram: EvaluatedGram, few_will_move: bool = False) -> None:
+    def __init__(self, problem: Problem, gram: EvaluatedGram, few_will_move: bool = False, spent: float = 0.0) -> None:
+        """`spent` is work that counts against its budgets from the start."""
         self._problem, self._gram = problem, gram
         count = len(problem.y)
         self.dual, self._residual = np.zeros(count), problem.y.copy()
@@ -47,7 +48,7 @@ class Smo:
         self._space = np.empty(padded(count if self._whole else min(count, MOST_ROWS)) ** 2, np.float32)
         # What float32 has left uncertain in the residuals.
         self._error = 0.0
-        self._pair_work = self._share = 0.0
+        self._pair_work, self._share = spent, 0.0
         self._rounds_left = 300 + count // 20
 
     def advance(self, budget: float) -> Floats | None:

@@ -30,7 +30,8 @@ class Solution:
     fitted: Floats
 
 
-def solve(x: Floats, y: Floats, settings: Settings) -> Solution:
+def solve(x: Floats, y: Floats, settings: Settings, spent: float = 0.0) -> Solution:
+    """`spent` is work that SMO has already done on this problem in vain, and is not given again."""
     kernel = settings.kernel
     if not kernel_diagonal(kernel, x).max() < LARGEST_KERNEL:
         raise _not_converged()
@@ -38,7 +39,7 @@ def solve(x: Floats, y: Floats, settings: Settings) -> Solution:
     x = np.require(x if len(kept) == len(x) else x[kept], float, ["C", "W"])
 
     def starts(pose: Pose, unit: float) -> Iterator[Start]:
-        return starts_for_rows(kernel, x, pose, settings.cost / unit)
+        return starts_for_rows(kernel, x, pose, settings.cost / unit, spent)
 
     return _solve(starts, y, kept, groups, settings.cost, settings.epsilon)
 

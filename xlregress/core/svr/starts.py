@@ -38,7 +38,7 @@ def starts_for_matrix(matrix: Floats, pose: Pose) -> Iterator[Start]:
     yield problem, partial(dense_start, problem, matrix)
 
 
-def starts_for_rows(kernel: Kernel, x: Floats, pose: Pose, cost: float) -> Iterator[Start]:
+def starts_for_rows(kernel: Kernel, x: Floats, pose: Pose, cost: float, spent: float) -> Iterator[Start]:
     if has_few_features(kernel, *x.shape):
         features = kernel_features(kernel, x)
         problem = pose(FeatureGram(features))
@@ -48,7 +48,7 @@ def starts_for_rows(kernel: Kernel, x: Floats, pose: Pose, cost: float) -> Itera
         if is_out_of_reach(problem, features.shape[1]):
             return
     elif len(x) > DENSE_ROWS:
-        yield from _large_starts(kernel, x, pose, cost)
+        yield from _large_starts(kernel, x, pose, cost, spent)
         return
     elif len(x) > SLSQP_ROWS:
         yield from small_starts(kernel, x, pose)
@@ -74,7 +74,7 @@ def _brief_smo(problem: Problem, kernel: Kernel, x: Floats, budget: float) -> Fl
     return Smo(problem, EvaluatedGram(kernel, x, problem.bounds.max()), few_will_move=True).advance(budget)
 
 
-def _large_starts(kernel: Kernel, x: Floats, pose: Pose, cost: float) -> Iterator[Start]:
+def _large_starts(kernel: Kernel, x: Floats, pose: Pose, cost: float, spent: float) -> Iterator[Start]:
     """SMO may spend as much as each alternative would cost, before that alternative is tried."""
     from xlregress.core.svr.compiled.gram import EvaluatedGram
     from xlregress.core.svr.smo import Smo
@@ -82,7 +82,7 @@ def _large_starts(kernel: Kernel, x: Floats, pose: Pose, cost: float) -> Iterato
     count = len(x)
     gram = EvaluatedGram(kernel, x, cost, store=x.shape[1] >= STORED_COLUMNS and count <= MOST_STORED_ROWS)
     problem = pose(gram)
-    smo = Smo(problem, gram)
+    smo = Smo(problem, gram, spent=spent)
     largest = min(1500, count // 3, MOST_FEATURE_CELLS // count)
     terms = feature_count(kernel, x.shape[1])
     for rank in sorted({int(min(rank, terms, largest)) for rank in (100, 300, 700, 1500)}):

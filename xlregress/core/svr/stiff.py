@@ -10,6 +10,8 @@ from xlregress.core.svr.problem import ROUNDING, FeatureGram, Problem, StoredGra
 from xlregress.table import Floats
 
 EDGE_ROWS = 4000
+# What features may leave of K's diagonal on average, times C. The violation that this causes is some tens of times as large.
+NEAR = 3e-4
 
 
 def is_out_of_reach(problem: Problem, rank: int) -> bool:
@@ -39,8 +41,8 @@ def is_out_of_reach(problem: Problem, rank: int) -> bool:
 
 def start_if_low_rank(problem: Problem, rank: int) -> Floats | None:
     with progress.stage(0.0, 0.0):
-        features, complete = _partial_cholesky(problem, rank)
-    if not complete:
+        features, is_near = _partial_cholesky(problem, rank)
+    if not is_near:
         return None
     problem.gram.rank = features.shape[1]
     return low_rank_start(_with_features(problem, features), features)
@@ -78,7 +80,7 @@ def _with_features(problem: Problem, features: Floats) -> Problem:
 
 
 def _partial_cholesky(problem: Problem, rank: int) -> tuple[Floats, bool]:
-    """Features Φ with ΦΦ' near K, from the rows that are worst explained, and whether what is left is negligible."""
+    """Features Φ with ΦΦ' near K, from the rows that are worst explained, and whether the finish can make up the rest."""
     count = len(problem.y)
     everything = np.arange(count)
     left = problem.gram.diagonal.copy()
@@ -102,5 +104,5 @@ def _partial_cholesky(problem: Problem, rank: int) -> tuple[Floats, bool]:
             found += taken
         else:
             left[candidates] = 0.0
-    negligible = max(rounding, 1e-6 / (problem.bounds.max() * count**0.5))
-    return features[:found].T if found else np.zeros((count, 1)), bool(left.max() <= negligible)
+    is_near = left.max() <= rounding or left @ problem.bounds / count < NEAR
+    return features[:found].T if found else np.zeros((count, 1)), bool(is_near)
