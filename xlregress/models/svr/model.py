@@ -1,10 +1,9 @@
 """A fitted SVR, and what it can say about new rows."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -104,19 +103,23 @@ class SvrModel:
     @cached_property
     def _out_of_fold_errors(self) -> list[Floats]:
         """At these settings. Where they were tuned on few rows, and so flatter them, also with each fold's own."""
-        found = [self._errors_with(lambda _: self.options)]
+        found = [self._errors_with(replace(self.options, retune=False))]
         if self.options.retune and len(self.data.y) <= _RETUNED_ROWS:
+            # The work grows with the square of the folds.
+            left_open = replace(self.options, C=(), epsilon=(), gamma=(), folds=min(self.options.folds, 5))
             with suppress(UserError):  # A fold may have too few rows or groups to tune on.
-                found.append(self._errors_with(partial(tune, options=self.options.without(["C", "epsilon", "gamma"]))))
+                found.append(self._errors_with(left_open))
         return found
 
-    def _errors_with(self, choose: Callable[[Dataset], Options]) -> Floats:
+    def _errors_with(self, options: Options) -> Floats:
+        """With `retune`, each fold tunes what the options leave open."""
+
         def errors(held_out: Mask) -> Floats:
             train = self.data.take(~held_out)
-            predicted = fit(train, choose(train)).predict(self.data.x[held_out])
+            predicted = fit(train, tune(train, options) if options.retune else options).predict(self.data.x[held_out])
             return self.scaling.encode_y(self.data.y[held_out]) - self.scaling.encode_y(predicted)
 
-        return np.sort(np.abs(np.concatenate(progress.each(held_out_rows(self.data, self.options), errors))))
+        return np.sort(np.abs(np.concatenate(progress.each(held_out_rows(self.data, options), errors))))
 
     @cached_property
     def _domain(self) -> tuple[Floats, int, float]:
