@@ -2,6 +2,7 @@
 
 import warnings
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import statsmodels.api as sm
@@ -12,7 +13,7 @@ from statsmodels.tsa.ar_model import ar_select_order
 from tests.benchmarks.datasets import LIGHT, SPEED
 from tests.benchmarks.timing import afresh, cells, heading, in_new_process, ratios, row, seconds, shown, summary
 from xlregress import udfs
-from xlregress.core.svr import compile_kernels
+from xlregress.core import svr as core
 from xlregress.sample_data import CROPS
 
 COSTS = (1, 10, 100)
@@ -67,16 +68,34 @@ def kernels():
             row(described(BY_NAME[name], x), kernel, " / ".join(map(shown, ours)), ratios(plain / ours))
 
 
+def without_solver(x, y, kernel):
+    """The time of a fit whose solver returns its answer at once."""
+    solution = core.solve(x, y, core.Settings(core.Kernel(kernel, 1 / x.shape[1]), 1.0, 0.1))
+    with patch.object(core, "solve", lambda *_: solution):
+        return seconds(afresh(udfs.SVR_FIT, cells(y), cells(x), f"scale=no; kernel={kernel}"))
+
+
 def light():
     heading(
-        "Small tables and few support vectors, C = 1 / 10 / 100", "Data", "Kernel", "Our time", "Times scikit-learn"
+        "Small tables and few support vectors, C = 1 / 10 / 100",
+        "Data",
+        "Kernel",
+        "Our time",
+        "Times scikit-learn",
+        "Without the solver",
     )
-    compile_kernels()  # As after the first few small fits, or any large one.
+    core.compile_kernels()  # As after the first few small fits, or any large one.
     for dataset in LIGHT:
         x, y = dataset.load()
         for kernel in ("rbf", "poly", "linear"):
             ours, plain = fit_times(x, y, SVR, f"kernel={kernel}", kernel=kernel)
-            row(described(dataset, x), kernel, " / ".join(map(shown, ours)), ratios(plain / ours))
+            row(
+                described(dataset, x),
+                kernel,
+                " / ".join(map(shown, ours)),
+                ratios(plain / ours),
+                shown(without_solver(x, y, kernel)),
+            )
 
 
 def tuning():
