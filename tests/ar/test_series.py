@@ -130,6 +130,13 @@ YEARS, MONTH_NUMBERS = [2023] * 12 + [2024] * 12, [*range(1, 13)] * 2
             {"年月": [float(f"{year}.{month}") for year, month in zip(YEARS, MONTH_NUMBERS, strict=True)]},
             "newest first",
         ),
+        (
+            {
+                "code": [year * 10**6 + month * 101 for year, month in zip(YEARS, MONTH_NUMBERS, strict=True)],
+                "text": [f"{year}年{month}月" for year, month in zip(YEARS, MONTH_NUMBERS, strict=True)],
+            },
+            'ordered by "code"',
+        ),
         ({"start date": DATES, "end date": [day + 20 for day in DATES]}, "newest first"),
     ],
 )

@@ -358,3 +358,18 @@ def test_genotypes_keep_their_case_and_other_levels_say_that_they_do_not():
     model = OLS_FIT(y, column(["FF", "ff", "FR"] * 2))
     assert_allclose(estimates(model), [13, 7.5])
     assert '"FF", "ff" are read as one category' in notes(model)
+
+
+@pytest.mark.parametrize(("years", "asked"), [(range(1935, 2011, 5), 1938), (range(2010, 2026), 2038)])
+@pytest.mark.parametrize("beside_it", [[], ["15-Mar-08"], ["15-Mar-55"], ["15-Mar-80"]])
+def test_years_to_predict_keep_the_fits_century(years, asked, beside_it):
+    y, days = column(map(float, years)), column(f"15-Mar-{year % 100:02}" for year in years)
+    model = pasted(OLS_FIT(y, days))
+    assert MODEL_PREDICT(model, column(["15-Mar-38", *beside_it]))[0] == [pytest.approx(asked, abs=0.01)]
+    assert MODEL_SCORE(model, y, days)[0][1] == pytest.approx(1)
+
+
+def test_a_second_header_of_years_is_no_sample():
+    model = OLS_FIT([["y"], [2023.0], *Y], [["a", "b"], [2022.0, 2023.0], *X])
+    assert_allclose(estimates(model), [5, 2, -1])
+    assert "second header" in notes(model)

@@ -93,7 +93,15 @@ def test_years_of_two_digits_go_with_their_column(first, last, layout):
 @pytest.mark.parametrize(
     "texts",
     [["Jan-35"], ["Jan-35", "Feb-40"], ["Jan-45", "Jan-99"], ["Jan-35", "Jan-25", "Jan-45", "Jan-55"],
-     ["Jan-30", "Jan-31", "Feb-01", "Feb-02"], ["Jan 05", "Jan 12", "Jan 19", "Feb 02"]],
+     ["Jan-28", "Jan-29", "Feb-01", "Feb-02"], ["Jan 05", "Jan 12", "Jan 19", "Feb 02"]],
 )  # fmt: skip
 def test_an_open_century_or_a_day_that_could_be_a_year_is_ambiguous(texts):
     assert len(meanings(*texts)[0]) == 2
+
+
+def test_months_in_any_order_are_not_taken_for_days():
+    days = sorted(
+        (date(year, month, 1) for year in (2021, 2022, 2023) for month in range(1, 13)), key=lambda day: day.month
+    )
+    for some in (days, days[:5], [day for day in days if day.month % 3 == 0], days[1:20] + days[22:]):
+        assert meanings(*(day.strftime("%b-%y") for day in some)) == excel_serials(*some)

@@ -75,11 +75,29 @@ def test_the_national_rate_among_rates():
     assert estimates(fitted([["全国", 13.0, 25.0], *rates], 2)) == estimates(fitted(rates, 2))
 
 
+def test_a_merged_label_or_a_name_at_the_head_is_a_sample():
+    y = column([10.0, 9.0, 11.0, 8.0, 12.0, 10.0])
+    for labels in (["全国", None, None, "東京", None, None], ["Max", "Ann", "Bob", "Eve", "Joe", "Kim"]):
+        assert "6 of 6" in notes(OLS_FIT(y, beside(column(labels), ODD_Y), "ignore=1"))
+
+
 @pytest.mark.parametrize("above", [False, True])
-def test_subtotals_above_or_below_their_rows(above):
+@pytest.mark.parametrize("labels", [("東日本計", "西日本計"), ("総数", "総数")])
+@pytest.mark.parametrize("foot", [[], [total("総計", REGIONS)]])
+def test_subtotals_above_or_below_their_rows(above, labels, foot):
     rows = []
-    for label, part in (("東日本計", REGIONS[:12]), ("西日本計", REGIONS[12:])):
+    for label, part in zip(labels, (REGIONS[:12], REGIONS[12:]), strict=True):
         rows += [total(label, part), *part] if above else [*part, total(label, part)]
+    rows += foot
+    assert estimates(fitted(rows, 2)) == estimates(fitted(REGIONS, 2))
+
+
+@pytest.mark.parametrize("at_head", [False, True])
+def test_a_pivot_table_whose_subtotals_bear_only_their_groups_names(at_head):
+    rows = []
+    for label, part in (("East", REGIONS[:9]), ("West", REGIONS[9:10]), ("North", REGIONS[10:])):
+        rows += [[label, 0.0, sum(row[2] for row in part), 25.0], *part]
+    rows.insert(0 if at_head else len(rows), total("Grand Total", REGIONS))
     assert estimates(fitted(rows, 2)) == estimates(fitted(REGIONS, 2))
 
 

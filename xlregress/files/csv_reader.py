@@ -18,7 +18,7 @@ from xlregress.files.delimiters import find_delimiter, records
 from xlregress.files.limits import within_limits
 from xlregress.host import say
 from xlregress.inputs.column import ambiguous
-from xlregress.inputs.dates import dotted_months
+from xlregress.inputs.date_columns import dotted_months
 from xlregress.inputs.text import folded, is_code, is_word, readings
 
 # With ASCII in the list, the library stops at a plausible UTF-8 reading.

@@ -8,6 +8,7 @@ import numpy as np
 
 from xlregress.errors import UserError
 from xlregress.inputs.column import Column, plain_columns
+from xlregress.inputs.date_columns import DateHabit
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.layout import HEAD_ROWS, MAX_COLUMNS, Layout, column_names, top_row, word_at
 from xlregress.inputs.levels import level_key
@@ -19,6 +20,7 @@ class Predictor(NamedTuple):
     name: str
     position: int  # Among the columns of known_x.
     levels: tuple[str, ...] = ()  # Empty for a numeric column.
+    dates: DateHabit | None = None  # For a column of dates in text.
 
 
 class NewRows(NamedTuple):
@@ -37,7 +39,6 @@ class Blueprint:
     across: bool
     missing: tuple[str, ...] = ()
     decimal_comma: bool = False
-    day_order: str = ""  # Of dates in text, such as "dmy".
 
     def read(self, new_x: Grid, headers: str = "auto") -> NewRows:
         grid, other = (new_x.turned(), new_x) if self.across else (new_x, new_x.turned())
@@ -62,7 +63,9 @@ class Blueprint:
         x = grid.numbers[layout.body].T[indices].T
         for at, is_plain in enumerate(plain_columns(x, self.missing).tolist()):
             if (levels := self.predictors[at].levels) or not is_plain:
-                column = Column(grid, indices[at], layout.body, "", self.missing, self.decimal_comma, self.day_order)
+                column = Column(
+                    grid, indices[at], layout.body, "", self.missing, self.decimal_comma, self.predictors[at].dates
+                )
                 x[:, at] = column.places_among(levels) if levels else column.usable_numbers()
         return NewRows(x, layout)
 

@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.errors import FitError, UserError
-from xlregress.inputs.dates import dotted_months, has_short_year
+from xlregress.inputs.date_columns import DateHabit, dotted_months
+from xlregress.inputs.dates import has_short_year
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.levels import cased, find_levels, level_key, rank_of, with_alleles_apart
 from xlregress.inputs.text import (
     UNSAVED,
-    day_order_of,
     folded,
     is_broken,
     is_code,
@@ -43,7 +43,7 @@ class Column:
     header: str = ""
     missing: tuple[str, ...] = ()  # The user's own markers for a gap.
     decimal_comma: bool = False  # Whether the fit that these cells are for had decimal commas.
-    day_order: str = ""  # Of that fit's dates.
+    dates: DateHabit | None = None  # Of that fit's column.
 
     def numbers(self) -> Floats:
         """NaN for a gap. Anything else that is not one number is an error that names its cell."""
@@ -91,8 +91,8 @@ class Column:
         )
         return found[slots]
 
-    def own_day_order(self) -> str:
-        return day_order_of(self._texts)
+    def date_habit(self) -> DateHabit:
+        return DateHabit.of(self._texts, np.nanmin(self._values), np.nanmax(self._values))
 
     def merged_by_case(self) -> list[str]:
         """The first spellings that are one level although their case differs."""
@@ -216,7 +216,7 @@ class Column:
     def _meanings(self) -> list[tuple[float, ...]]:
         # One more cell in the known convention settles the column as any other would.
         texts = [*self._texts, *["0,5"] * self.decimal_comma]
-        meanings = read_together(texts, lambda: self.grid.has_decimal_comma, self.day_order)
+        meanings = read_together(texts, lambda: self.grid.has_decimal_comma, self.dates)
         # Such a month cannot simply be read: among the rows to predict, a lone 11.2024 would pass for a number.
         months = dotted_months(self._texts)
         return [

@@ -97,6 +97,18 @@ def find_header(y: Grid, x: Grid | None, headers: str, missing: Sequence[str] = 
     return row if not numbers and signs >= 2 else None
 
 
+def is_row_of_years(y: Grid, x: Grid, row: int) -> bool:
+    """Whether a row under the names gives each column's year, as in official statistics."""
+    if not _is_year_heading(y, row, 0):
+        return False
+    numeric = np.flatnonzero(~np.isnan(x.numbers[row])).tolist()
+    return (
+        bool(numeric)
+        and all(1950 <= x.numbers[row, at] <= 2050 for at in numeric)
+        and any(_is_year_heading(x, row, at) for at in numeric)
+    )
+
+
 def top_row(grid: Grid) -> int:
     """The first row that holds anything."""
     return 0 if grid.height and grid.cell(0, 0) != "" else int(np.argmax(grid.filled.any(axis=1)))

@@ -14,6 +14,7 @@ LABELS = Words(
     "a label that differs in nearly every row, not a predictor", "ほぼ行ごとに異なるラベルで、説明変数ではない"
 )
 TOTAL = Words("a total or other summary of other rows", "ほかの行の集計である")
+YEARS = Words("a second header, of years", "年を示す 2 行目の見出しである")
 CONSTANT = Words("constant", "値が一定")
 
 _RUNS_SHOWN = 12

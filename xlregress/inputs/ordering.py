@@ -12,7 +12,8 @@ from xlregress.errors import UserError
 from xlregress.host import date_epoch, say
 from xlregress.inputs.calendars import decoded
 from xlregress.inputs.column import Column
-from xlregress.inputs.dates import coded_periods, date_readings, dotted_months
+from xlregress.inputs.date_columns import coded_periods, dotted_months
+from xlregress.inputs.dates import date_readings
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.notes import listed
 from xlregress.inputs.spacing import find_spacing
@@ -29,7 +30,7 @@ _FULL_DATE_HEADER = re.compile(
     r"(?<![a-z])(date|datetime|timestamp|datum|yyyymm(dd)?|yearmonth|yearmon)s?(?![a-z])|日付|日時|年月|時点|(取引|営業|基準|観測)日"
 )
 _PERIOD_HEADER = re.compile(
-    r"(fiscal |calendar )?(year|quarter|month|week|day|time|period|年|年度|西暦|月|週|日|期|四半期|時刻"
+    r"(fiscal |financial |calendar )?(year|fy|quarter|month|week|day|time|period|年|年度|西暦|月|週|日|期|四半期|時刻"
     r"|jahr|quartal|monat|woche|tag|zeit)( ?\(.*\))?"
 )
 _MONTH_HEADER, _DAY_HEADER = re.compile("month|monat|月"), re.compile("day|tag|日")
@@ -37,6 +38,7 @@ _PERIOD = re.compile(
     r"(fy ?(?=\d{4}))?(?P<number>\d{4}|\d\d?(?=月))(年度?|月)?|(?P<era>(令和|平成|昭和|[rhs]) ?(\d\d?|元))年度?"
     r"|(?P<of>\d{4})(m|年)((?P<month>\d\d?)(月[期末分度])?|第(?P<quarter>[1-4])四半期)"
 )
+_TYPED_ROWS = 1000  # Text is slow to read, and its first rows tell enough.
 _RECENT_SERIALS = 18_264, 73_051  # 1950 to 2100.
 
 
@@ -147,6 +149,9 @@ def find_order(
         for index, name in enumerate(names)
         if index != target and len(rows) > 1 and (stamps := _as_stamps(table, index, rows, name)) is not None
     }
+    # One date in two notations, as e-Stat gives a code beside its text, is one column.
+    firsts = {stamps[:_TYPED_ROWS].tobytes() or index: index for index, stamps in reversed(found.items())}
+    found = {index: found[index] for index in sorted(firsts.values())}
     # A year or a month beside the date repeats, and cannot order the rows. Full dates that repeat are an error.
     fine = [index for index, stamps in found.items() if _can_order(stamps)]
     dates = [index for index, stamps in found.items() if not len(stamps) or _coding(stamps) != "plain"]
@@ -211,8 +216,7 @@ def _as_stamps(table: Grid, index: int, rows: Indices, name: str) -> Floats | No
     could_be = first > _RECENT_SERIALS[0] / 2 or (1900 < first < 2100 and 0 < first % 1 < 0.13)  # As 2024.01 is.
     if not (is_typed or is_named or could_be):
         return None
-    # Text is slow to read, and its first rows tell enough.
-    values = Column(table, index, rows[:1000] if is_typed else rows).usable_numbers()
+    values = Column(table, index, rows[:_TYPED_ROWS] if is_typed else rows).usable_numbers()
     if 2 * np.isnan(values).sum() > len(values):
         return values[:0] if is_typed or (is_date and table.codes[rows[0], index]) else None
     values = values[~np.isnan(values)]
@@ -236,7 +240,7 @@ def _trend(stamps: Floats) -> int:
     """1 if they rise, -1 if they fall, else 0. Dates may turn back now and then, as from 2024.9 to 2024.10."""
     gaps = np.diff(stamps)
     fewer, more = sorted([np.count_nonzero(gaps > 0), np.count_nonzero(gaps < 0)])
-    is_clear = more > 4 * fewer and (not fewer or stamps.min() > 1000)
+    is_clear = more > 4 * fewer and (not fewer or 1900 < stamps.min() <= stamps.max() < 2100)
     return int(np.sign(np.sign(gaps).sum())) * bool(is_clear)
 
 

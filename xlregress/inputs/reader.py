@@ -1,6 +1,6 @@
 """Which rows and columns of known_y and known_x are used, with an account of all that is left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from xlregress.inputs.layout import (
     check_column_count,
     column_names,
     find_column,
+    is_row_of_years,
     word_at,
 )
 from xlregress.inputs.options import Options
@@ -60,7 +61,6 @@ class Reader:
         self.rows = np.arange(source.layout.height)[source.layout.body]
         self.notes: list[str] = []
         self.plain: set[Predictor] = set()  # Those whose cells are taken as they stand.
-        self.day_orders: set[str] = set()  # Those that columns of dates have shown.
 
     def read(self) -> Samples:
         y = self._read_y()
@@ -88,14 +88,7 @@ class Reader:
         check_cell_count(self.x.name, len(rows), encoded)
         named, across = self.header is not None, self.source.layout.across
         blueprint = Blueprint(
-            self.y_name,
-            tuple(read),
-            self.x.width,
-            named,
-            across,
-            self.options.missing,
-            self.x.has_decimal_comma,
-            "".join(self.day_orders) if len(self.day_orders) == 1 else "",
+            self.y_name, tuple(read), self.x.width, named, across, self.options.missing, self.x.has_decimal_comma
         )
         used = notes.rows_used(len(rows), offered - self.empty_rows)
         weights, groups = (None if values is None else values[complete] for values in (weights, groups))
@@ -125,6 +118,9 @@ class Reader:
                 f"{self.source.y.name} holds no numbers. Select the column of values to predict.",
                 f"{self.source.y.name} に数値がありません。予測したい値の列を選んでください。",
             )
+        if self.header is not None and is_row_of_years(self.source.y, self.x, self.rows[0]):
+            self._note_rows(self.rows[:1], str(notes.YEARS))
+            self.rows, y = self.rows[1:], y[1:]
         totals = total_rows(self.x, y, self.rows)
         self._note_rows(self.rows[totals], str(notes.TOTAL))
         self.rows = self.rows[~totals]
@@ -144,8 +140,9 @@ class Reader:
     def _column(self, index: int, rows: Indices | None = None) -> Column:
         span = _span(self.rows if rows is None else rows)
         header = "" if self.header is None else self.names[index]
-        habits = (self.blueprint.decimal_comma, self.blueprint.day_order) if self.blueprint else (False, "")
-        return Column(self.x, index, span, header, self.options.missing, *habits)
+        return Column(
+            self.x, index, span, header, self.options.missing, bool(self.blueprint and self.blueprint.decimal_comma)
+        )
 
     @cached_property
     def _numbers(self) -> Floats:
@@ -180,8 +177,7 @@ class Reader:
             elif are_labels or self._are_row_numbers(index, values):
                 left_out.setdefault(notes.LABELS, []).append(index)
             else:
-                read[Predictor(self.names[index], index, levels)] = values
-                self._note_reading(column, values, levels)
+                read[self._predictor(column, values, levels)] = values
         reasons = [
             notes.columns_left_out([self.names[i] for i in which], why) for why, which in left_out.items() if which
         ]
@@ -190,17 +186,17 @@ class Reader:
         self.notes += reasons
         return read
 
-    def _note_reading(self, column: Column, values: Floats, levels: tuple[str, ...]) -> None:
-        """Says so where text was read in a way that its writer may not have meant."""
+    def _predictor(self, column: Column, values: Floats, levels: tuple[str, ...]) -> Predictor:
+        """With a note where its text was read in a way that the writer may not have meant."""
         name = self.names[column.index]
+        if not levels and are_typed_dates(self.x, column.index, self.rows[~np.isnan(values)]):
+            ends = map(Calendar(coding="serial").label, (np.nanmin(values), np.nanmax(values)))
+            self.notes.append(notes.as_dates(name, *ends))
+            return Predictor(name, column.index, dates=column.date_habit())
         self.notes += [notes.gap_as_level(name, level) for level in levels if is_gap(folded(level))]
         if levels and (spellings := column.merged_by_case()):
             self.notes.append(notes.one_level(name, spellings))
-        if not levels and are_typed_dates(self.x, column.index, self.rows[~np.isnan(values)]):
-            self.day_orders |= {column.own_day_order()} - {""}
-            self.notes.append(
-                notes.as_dates(name, *map(Calendar(coding="serial").label, (np.nanmin(values), np.nanmax(values))))
-            )
+        return Predictor(name, column.index, levels)
 
     def _are_row_numbers(self, index: int, values: Floats) -> bool:
         """R and pandas save their row numbers as a first column with no header."""
@@ -216,7 +212,7 @@ class Reader:
         read = {}
         for predictor, index in zip(self.blueprint.predictors, indices, strict=True):
             if index != groups_at:
-                column = self._column(index)
+                column = replace(self._column(index), dates=predictor.dates)
                 column.check_formulas()
                 read[predictor] = column.places_among(predictor.levels) if predictor.levels else column.numbers()
         if not read:

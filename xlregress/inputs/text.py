@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
-from xlregress.inputs.dates import date_readings, has_short_year, settled_years
+from xlregress.inputs.date_columns import DateHabit, settled_years
+from xlregress.inputs.dates import date_readings, has_short_year
 
 UNSAVED = "#UNSAVED!"  # Stands for a formula in a file that holds no value for it.
 # A file has its errors in the language of the Excel that saved it: #VALUE!, #WERT!, #スピル!.
@@ -121,18 +122,19 @@ def _number_readings(text: str) -> dict[str, float]:
 
 
 def read_together(
-    texts: Sequence[str], is_doubtful: Callable[[], bool] = bool, day_order: str = ""
+    texts: Sequence[str], is_doubtful: Callable[[], bool] = bool, habit: DateHabit | None = None
 ) -> list[tuple[float, ...]]:
     """The numbers that each folded text of one column can mean: none for a word, several where it is ambiguous.
 
     The column settles what a cell leaves open: "1,234" beside "2.5" is a thousand, 01/02/2024 beside 25/02/2024 is
-    in February. "1.234" is a decimal, unless the column or the caller has cause to doubt it. `day_order` is for
-    dates whose column leaves theirs open.
+    in February. "1.234" is a decimal, unless the column or the caller has cause to doubt it. `habit` is that of
+    the fit that these cells are for.
     """
     found = [readings(text) for text in texts]
     allowed = {frozenset(reading) for reading in found if reading}
     agreed = frozenset.intersection(*allowed) if allowed else frozenset()
-    agreed = frozenset([day_order]) if day_order in agreed else agreed
+    order, first_year = habit or DateHabit()
+    agreed = frozenset([order]) if order in agreed else agreed
     is_open = "comma" in agreed and any("." in text for text in texts)
     point_is_usual = not (is_open and (_look_grouped(texts) or is_doubtful()))
     meanings: list[tuple[float, ...]] = []
@@ -141,24 +143,21 @@ def read_together(
             meanings.append((reading["point"],))
         else:
             meanings.append(tuple({reading[name] for name in agreed or reading if name in reading}))
-    return _with_years_settled(texts, meanings) if any(each - _CONVENTIONS.keys() for each in allowed) else meanings
+    has_dates = any(each - _CONVENTIONS.keys() for each in allowed)
+    return _with_years_settled(texts, meanings, first_year) if has_dates else meanings
 
 
-def _with_years_settled(texts: Sequence[str], meanings: list[tuple[float, ...]]) -> list[tuple[float, ...]]:
+def _with_years_settled(
+    texts: Sequence[str], meanings: list[tuple[float, ...]], first_year: int
+) -> list[tuple[float, ...]]:
     pairs = list(zip(texts, meanings, strict=True))
-    settled = settled_years({text: found[0] for text, found in pairs if len(found) == 1 and has_short_year(text)})
+    settled = settled_years(
+        {text: found[0] for text, found in pairs if len(found) == 1 and has_short_year(text)}, first_year
+    )
     return [
         found if text not in settled else (*found, math.nan) if math.isnan(settled[text]) else (settled[text],)
         for text, found in pairs
     ]
-
-
-def day_order_of(texts: Iterable[str]) -> str:
-    """The one order of day, month and year that dates such as 25/01/2024 among folded texts allow, or ""."""
-    dates = (text for text in texts if re.match(r"\d\d?[-/.] ?\d\d?[-/.]", text))
-    allowed = {frozenset(found) for found in map(date_readings, dates) if found}
-    agreed = frozenset.intersection(*allowed) if allowed else ()
-    return "".join(agreed) if len(agreed) == 1 else ""
 
 
 def _look_grouped(texts: Sequence[str]) -> bool:

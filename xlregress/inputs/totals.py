@@ -1,7 +1,6 @@
 """Rows that sum up other rows, and so are not samples. A label alone proves nothing: the figures must fit too."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 
@@ -15,23 +14,27 @@ _TOTAL = re.compile(
 _ANY_SUM = re.compile(rf"{_TOTAL.pattern}|.*計")  # As 東日本計, but also 時計 and 会計.
 # Nothing else goes by these names, so a rate in such a row need only lie among the other rows' rates.
 _WHOLE = re.compile("合計|総計|総数|全国(計|平均)?|grand total")
+_AVERAGE = re.compile("average|avg|mean|median|mittelwert|durchschnitt|(平均|中央)値?")
+# These go with a total or an average. Alone they may be a name, or a treatment.
 _STATISTIC = re.compile(
-    r"average|avg|mean|median|max(imum)?|min(imum)?|count|n|sd|st(an)?d(ard)?\.? ?dev(iation)?|mittelwert|durchschnitt"
-    r"|(平均|最大|最小|中央)値?|標準偏差|件数|個数"
+    r"max(imum)?|min(imum)?|count|n|sd|st(an)?d(ard)?\.? ?dev(iation)?|最[大小]値?|標準偏差|件数|個数"
 )
-_STATISTICS: tuple[Callable[[Floats], float], ...] = (np.sum, np.mean, np.median)
 _LONGEST_FOOTER = 12
 _ROUNDED = 0.01
 
 
 def total_rows(x: Grid | None, y: Floats, rows: Indices) -> Mask:
-    """Which of `rows` are subtotals, or totals and averages at the foot or the head. `y` is for `rows`."""
+    """Which of `rows` are subtotals, or totals and averages at the foot or the head. `y` is for `rows`.
+
+    Official statistics put a total above its parts, so the table is read from the bottom up too.
+    """
     found = np.zeros(len(rows), bool)
-    # Official statistics put a total above its parts, so the table is also read from the bottom up.
-    for step in (1, -1):
-        if x and len(x.texts) > 1:
+    if x and len(x.texts) > 1:
+        found[_group_headings(x, y, rows)] = True
+        for step in (1, -1):
             rest = np.flatnonzero(~found)[::step]
             found[rest[_subtotals(x, y[rest], rows[rest])]] = True
+    for step in (1, -1):
         left = np.flatnonzero(~found)[::step] if found.any() else slice(None, None, step)
         footer = x and (_labelled_footer(x, y[left], rows[left]) or _is_near_sum(x, y[left], rows[left]))
         if footer := footer or (step == 1 and _bare_footer(x, y[left], rows[left])):
@@ -41,7 +44,7 @@ def total_rows(x: Grid | None, y: Floats, rows: Indices) -> Mask:
 
 def _subtotals(x: Grid, y: Floats, rows: Indices) -> list[int]:
     # Folding every text of a long table would cost more than reading it.
-    hint = re.compile("total|sum|gesamt|ergebnis|計", re.IGNORECASE)
+    hint = re.compile("total|sum|gesamt|ergebnis|計|総数|全国", re.IGNORECASE)
     labels = {code: _label(text) for code, text in enumerate(x.texts) if hint.search(text)}
     for pattern in (_ANY_SUM, _TOTAL):
         if not (codes := [code for code, label in labels.items() if pattern.fullmatch(label)]):
@@ -63,21 +66,41 @@ def _subtotals(x: Grid, y: Floats, rows: Indices) -> list[int]:
     return []
 
 
+def _group_headings(x: Grid, y: Floats, rows: Indices) -> list[int]:
+    """A pivot table puts each group's sum above its rows, under the group's name. Its grand total gives that away."""
+    for step, at in ((1, 0), (-1, 1)):  # With the total at the foot, or at the head.
+        if abs(y.sum() - 3 * y[::step][-1]) < 1e-4 * abs(y.sum()) and _label_of_its_own(x, rows[::step]):
+            headings, end = [], len(y) - 1 + at
+            while at < end:
+                sums = np.flatnonzero(np.isclose(y[at + 1 : end].cumsum(), y[at], 1e-4, 0))
+                if not len(sums):
+                    return []
+                headings.append(at)
+                at += int(sums[0]) + 2
+            return headings
+    return []
+
+
 def _labelled_footer(x: Grid, y: Floats, rows: Indices) -> int:
     count = len(rows)
     labels: list[str] = []
     while count > max(len(rows) - _LONGEST_FOOTER, 2) and (label := _label_of_its_own(x, rows[:count])):
         labels.append(label)
         count -= 1
-    if not labels:
+    if all(map(_STATISTIC.fullmatch, labels)):
         return 0
     above, footer = y[:count], y[count:]
-    fits = (
-        np.isclose(footer[:, None], [statistic(above) for statistic in _STATISTICS], _ROUNDED, 0).any()
-        or _are_sums(x.numbers[rows[count:]], x.numbers[rows[:count]], _ROUNDED).any()
-        or (any(map(_WHOLE.fullmatch, labels)) and ((above.min() <= footer) & (footer <= above.max())).any())
-    )
-    return len(footer) if fits else 0
+    if _are_near(footer, above.sum()) or _are_sums(x.numbers[rows[count:]], x.numbers[rows[:count]], _ROUNDED).any():
+        return len(footer)
+    # At the head, a label over blank cells is a merged cell, which names the rows under it too.
+    if rows[0] > rows[-1] and (x.codes[rows[count]].astype(bool) & ~x.filled[rows[count - 1]]).any():
+        return 0
+    is_among = any(map(_WHOLE.fullmatch, labels)) and ((above.min() <= footer) & (footer <= above.max())).any()
+    return len(footer) if is_among or _are_near(footer, above.mean()) or _are_near(footer, np.median(above)) else 0
+
+
+def _are_near(values: Floats, figure: float) -> bool:
+    return bool(np.isclose(values, figure, _ROUNDED, 0).any())
 
 
 def _label_of_its_own(x: Grid, rows: Indices) -> str:
@@ -85,7 +108,10 @@ def _label_of_its_own(x: Grid, rows: Indices) -> str:
     for column in x.codes[rows[-1]].nonzero()[0].tolist():
         code = x.codes[rows[-1], column]
         label = _label(x.texts[code])
-        if (_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label)) and code not in x.codes[rows[:-1], column]:
+        if (
+            any(kind.fullmatch(label) for kind in (_TOTAL, _AVERAGE, _STATISTIC))
+            and code not in x.codes[rows[:-1], column]
+        ):
             return label
     return ""
 

@@ -2,6 +2,7 @@
 
 from xlregress.host import say
 from xlregress.inputs.blueprint import Blueprint, Predictor
+from xlregress.inputs.date_columns import DateHabit
 from xlregress.models.model_table import Block, Figure, Figures, SavedModel, Section
 from xlregress.table import Cell
 
@@ -17,21 +18,24 @@ def blueprint_sections(blueprint: Blueprint) -> list[Section]:
         figures.append(Figure("missing", say("Markers for a gap", "欠損を表す値"), "|".join(blueprint.missing)))
     if blueprint.decimal_comma:
         figures.append(Figure("decimal_mark", say("Decimal mark in text", "文字列の小数点"), "comma"))
-    if blueprint.day_order:
-        figures.append(Figure("day_order", say("Order of dates in text", "文字列の日付の順序"), blueprint.day_order))
     rows: list[list[Cell]] = [[say("Column", "列"), say("Position", "位置"), say("Level", "水準")]]
-    for name, position, levels in blueprint.predictors:
-        rows += [[name, position + 1.0, level] for level in levels or [""]]
+    if any(predictor.dates for predictor in blueprint.predictors):
+        rows[0] += [say("Order of dates", "日付の順序"), say("Two-digit years from", "2 桁の年の始まり")]
+    for name, position, levels, dates in blueprint.predictors:
+        habit: list[Cell] = [dates.order, float(dates.first_year)] if dates else []
+        rows += [[name, position + 1.0, level, *habit] for level in levels or [""]]
     return [Figures(say("Data", "データ"), figures), Block("columns", say("Predictors", "説明変数"), rows)]
 
 
 def read_blueprint(saved: SavedModel) -> Blueprint:
     block = saved.block("columns")
-    levels: dict[tuple[str, int], list[str]] = {}
+    levels: dict[tuple[str, int, DateHabit | None], list[str]] = {}
     for row in range(1, block.height):
-        found = levels.setdefault((block.label(row, 0), int(block.numbers[row, 1]) - 1), [])
+        has_dates = block.width > 4 and block.filled[row, 4]
+        dates = DateHabit(block.label(row, 3), int(block.numbers[row, 4])) if has_dates else None
+        found = levels.setdefault((block.label(row, 0), int(block.numbers[row, 1]) - 1, dates), [])
         found += filter(None, [block.label(row, 2)])
-    predictors = tuple(Predictor(name, position, tuple(found)) for (name, position), found in levels.items())
+    predictors = tuple(Predictor(name, at, tuple(found), dates) for (name, at, dates), found in levels.items())
     options = saved.options("headers", "samples", "missing")
     named, across = options.headers == "yes", options.samples == "across"
     return Blueprint(
@@ -42,5 +46,4 @@ def read_blueprint(saved: SavedModel) -> Blueprint:
         across,
         options.missing,
         "decimal_mark" in saved.items,
-        str(saved.items.get("day_order", "")),
     )
