@@ -1,7 +1,7 @@
 """How far long work has come. The watcher stops the work by raising from its callback."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
@@ -43,14 +43,13 @@ def watch(watcher: Callable[[float, str], None]) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def stage(start: float, end: float, label: str = "") -> Iterator[None]:
+def stage(start: float, end: float, label: str = "") -> AbstractContextManager[None]:
     """Gives a block the share from `start` to `end` of the enclosing stage."""
-    span = _span.get()
-    with _within(
-        span and _Span(span.watcher, span.start + start * span.width, (end - start) * span.width, label or span.label)
-    ):
-        yield
+    if not (span := _span.get()):
+        return nullcontext()
+    return _within(
+        _Span(span.watcher, span.start + start * span.width, (end - start) * span.width, label or span.label)
+    )
 
 
 def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -62,6 +62,7 @@ class Scorer:
         self.folds = folds
         self._duals: list[dict[Settings, Floats]] = [{} for _ in folds]
         self._squares: list[dict[Settings, float]] = [{} for _ in folds]
+        self._most_similar = cache(_most_similar)  # Every fold asks the same.
 
     def rmse(self, candidates: Sequence[Settings], folds: int | None = None) -> list[float]:
         """On the first `folds` folds, or on all. Infinite for settings that cannot be fitted."""
@@ -75,7 +76,7 @@ class Scorer:
         with single_blas_thread():
             results = share(tasks, lambda task: self._follow(*task), _threads(self.folds))
         for (index, path), (errors, duals) in zip(tasks, results, strict=True):
-            self._duals[index] |= duals
+            self._duals[index] |= zip(path, duals, strict=True)
             self._squares[index] |= zip(path, errors, strict=True)
         rows = self.test_rows(folds)
         return [math.sqrt(sum(known[settings] for known in self._squares[:folds]) / rows) for settings in candidates]
@@ -83,26 +84,35 @@ class Scorer:
     def test_rows(self, folds: int | None) -> int:
         return sum(len(fold.test_y) for fold in self.folds[:folds])
 
-    def _follow(self, index: int, path: list[Settings]) -> tuple[list[float], dict[Settings, Floats]]:
-        """The squared errors of settings that share a kernel, on one fold."""
-        fold, duals = self.folds[index], dict(self._duals[index])
-        fit = _fitter(fold, path[0].kernel)
+    def _follow(self, index: int, path: list[Settings]) -> tuple[list[float], list[Floats]]:
+        """The squared errors and the weights of settings that share a kernel, on one fold."""
+        fold, known = self.folds[index], self._duals[index]
+        fit, rows = _fitter(fold, path[0].kernel), len(fold.train_y)
+        every, duals = (*known, *path), [*known.values(), *[np.zeros(rows)] * len(path)]
+        similar = self._most_similar(every, len(known))
 
-        def squared_error(settings: Settings) -> float:
-            similar = min(duals, key=partial(_unlikeness, settings), default=None)
-            near = duals[similar] * (settings.cost / similar.cost) if similar else np.zeros(len(fold.train_y))
+        def squared_error(at: int) -> float:
+            settings, before = every[at], similar[at]
             try:
-                dual, predicted = fit(settings, near)
+                dual, predicted = fit(settings, duals[before] * (settings.cost / every[before].cost))
             except FitError:
                 return math.inf
-            if len(dual) <= MOST_STORED_ROWS:
-                duals[settings] = dual
+            if rows <= MOST_STORED_ROWS:
+                duals[at] = dual
             errors = predicted - fold.test_y
             error = float(errors @ errors) * fold.y_unit * fold.y_unit
             return error if math.isfinite(error) else math.inf
 
         with np.errstate(over="ignore", invalid="ignore"):
-            return progress.each(path, squared_error), duals
+            return progress.each(range(len(known), len(every)), squared_error), duals[len(known) :]
+
+
+def _most_similar(every: tuple[Settings, ...], first: int) -> dict[int, int]:
+    """For each place from `first` on, that of the most similar settings before it. With none, its own."""
+    return {
+        at: min(range(at), key=lambda before: _unlikeness(every[at], every[before]), default=at)
+        for at in range(first, len(every))
+    }
 
 
 def _unlikeness(a: Settings, b: Settings) -> float:
