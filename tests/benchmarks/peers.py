@@ -100,6 +100,8 @@ def light():
 
 def tuning():
     heading("Tuning: 75 settings, 5 folds", "Data", "Our time", "Times `GridSearchCV(n_jobs=2)`", "Default search")
+    # Starting the peer's worker processes is no part of its time.
+    GridSearchCV(SVR(), {"C": COSTS}, n_jobs=2).fit(*BY_NAME["friedman"].load(300))
     for name, rows in [
         ("concrete", 30),
         ("concrete", 300),
