@@ -355,6 +355,8 @@ def test_genotypes_keep_their_case_and_other_levels_say_that_they_do_not():
     model = pasted(OLS_FIT(y, column(["AA", "Aa", "aa"] * 2), "base=aa"))
     assert_allclose(estimates(model), [20.5, -10, -5])
     assert MODEL_PREDICT(model, column(["aa", "Aa ", "aA"])) == [[pytest.approx(20.5)], [pytest.approx(15.5)], [NA]]
+    hidden = OLS_FIT(y, column(["AA", "Aa", "aa", "AA", "Aa\u200b", "aa"]), "base=aa")
+    assert_allclose(estimates(hidden), [20.5, -10, -5])
     model = OLS_FIT(y, column(["FF", "ff", "FR"] * 2))
     assert_allclose(estimates(model), [13, 7.5])
     assert '"FF", "ff" are read as one category' in notes(model)

@@ -12,9 +12,10 @@ from xlregress.errors import FitError, UserError
 from xlregress.inputs.date_columns import DateHabit, dotted_months
 from xlregress.inputs.dates import has_short_year
 from xlregress.inputs.grid import Grid, shortened
-from xlregress.inputs.levels import cased, find_levels, level_key, rank_of, with_alleles_apart
+from xlregress.inputs.levels import find_levels, level_key, rank_of, with_alleles_apart
 from xlregress.inputs.text import (
     UNSAVED,
+    cased,
     folded,
     is_broken,
     is_code,
@@ -85,11 +86,7 @@ class Column:
     def places_among(self, known: Sequence[str]) -> Floats:
         """Each row's place among levels that a fit learned: NaN for a gap or another level."""
         labels, slots = self._labels
-        found = np.array(
-            [np.nan if key is None else at for key, at in zip(self._keys, find_levels(labels, known), strict=True)],
-            float,
-        )
-        return found[slots]
+        return np.array(find_levels(labels, self._keys, known), float)[slots]
 
     def date_habit(self) -> DateHabit:
         return DateHabit.of(self._texts, np.nanmin(self._values), np.nanmax(self._values))

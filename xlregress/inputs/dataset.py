@@ -18,19 +18,12 @@ from xlregress.inputs.layout import (
 )
 from xlregress.inputs.options import Options
 from xlregress.inputs.ordering import holds_dates
-from xlregress.inputs.reader import Reader, Source, named_columns, no_predictor
+from xlregress.inputs.reader import Reader, Samples, Source, named_columns, no_predictor
 from xlregress.table import Floats, Indices, Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    blueprint: Blueprint
-    x: Floats  # A column for each predictor: its number, or the place of its level.
-    y: Floats
-    rows: Indices  # The number of each row used, as messages count them.
-    weights: Floats | None = None
-    groups: Floats | None = None
-    notes: tuple[str, ...] = ()
+class Dataset(Samples):
     # The ranges that were read, running down. A data set from a model table has none.
     source: Source | None = None
 
@@ -46,7 +39,7 @@ class Dataset:
             if header is not None and not x.codes[header].any() and y.label(header, 0) not in ("", blueprint.y_name):
                 header = None
         source = Source(y, x, Layout(y.height, header, y.across))
-        return Dataset(*Reader(source, replace(options, missing=missing), blueprint).read(), source)
+        return Dataset(**vars(Reader(source, replace(options, missing=missing), blueprint).read()), source=source)
 
     @staticmethod
     def from_table(table: Grid, y_name: str, options: Options) -> "Dataset":
@@ -63,7 +56,7 @@ class Dataset:
         for key in ("columns", "ignore", "categories", "weights", "groups"):
             found = tuple(in_x[index] for index in named_columns(names, options, key) if index != target)
             renamed[key] = "".join(found) if key in ("weights", "groups") else found
-        return Dataset(*Reader(source, replace(options, **renamed), None).read(), source)
+        return Dataset(**vars(Reader(source, replace(options, **renamed), None).read()), source=source)
 
     def take(self, which: Indices | Mask) -> "Dataset":
         """Some of the rows, as a fold needs them."""

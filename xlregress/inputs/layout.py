@@ -104,7 +104,7 @@ def is_row_of_years(y: Grid, x: Grid, row: int) -> bool:
     numeric = np.flatnonzero(~np.isnan(x.numbers[row])).tolist()
     return (
         bool(numeric)
-        and all(1950 <= x.numbers[row, at] <= 2050 for at in numeric)
+        and all(_is_recent(x.numbers[row, at]) for at in numeric)
         and any(_is_year_heading(x, row, at) for at in numeric)
     )
 
@@ -137,10 +137,14 @@ def _over_numbers(x: Grid, row: int) -> tuple[int, int]:
 def _is_year_heading(grid: Grid, row: int, index: int) -> bool:
     """Whether the cell is a year, over values of quite another size."""
     year = grid.numbers[row, index]
-    if not (1950 <= year <= 2050 and year.is_integer()):
+    if not (_is_recent(year) and year.is_integer()):
         return False
     sizes = np.abs(_under(grid, row, index).usable_numbers())
     return len(sizes) > 2 and bool(np.fmax.reduce(sizes) < year / 4 or np.fmin.reduce(sizes) > 4 * year)
+
+
+def _is_recent(year: float) -> bool:
+    return 1950 <= year <= 2050
 
 
 def _under(grid: Grid, row: int, index: int) -> Column:

@@ -2,10 +2,9 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from xlregress.inputs.text import folded, is_bare_word, is_code, is_gap, read_together
+from xlregress.inputs.text import cased, folded, is_bare_word, is_code, is_gap, read_together
 
 _PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+")
 
@@ -22,19 +21,29 @@ def level_key(label: str) -> str | float:
     return text if is_gap(text) else text.rstrip(".,。、") or text
 
 
-def find_levels(labels: Sequence[str], known: Sequence[str]) -> list[float]:
-    """Each label's place among the levels, or NaN. Levels that share a key, as 1.1 and 1.10 do, go by their spelling."""
-    found = [math.nan] * len(labels)
-    for form in (level_key, folded, cased):
-        place: dict[str | float, float] = {}
-        for at, key in enumerate(map(form, known)):
-            place[key] = math.nan if key in place else at
-        found = [
-            place.get(form(label), math.nan) if math.isnan(at) else at for label, at in zip(labels, found, strict=True)
-        ]
+def find_levels(labels: Sequence[str], keys: Sequence[str | float | None], known: Sequence[str]) -> list[float]:
+    """Each label's place among the levels, by its key. NaN for another level, or for a gap, whose key is None.
+
+    Levels that share a key, as 1.1 and 1.10 do, go by their spelling.
+    """
+    place = _places(map(level_key, known))
+    found = [math.nan if key is None else place.get(key, math.nan) for key in keys]
+    for spelling in (folded, cased):
         if len(place) == len(known):
             break
+        place = _places(map(spelling, known))
+        for at, (label, key) in enumerate(zip(labels, keys, strict=True)):
+            if key is not None and math.isnan(found[at]):
+                found[at] = place.get(spelling(label), math.nan)
     return found
+
+
+def _places(keys: Iterable[str | float]) -> dict[str | float, float]:
+    """NaN for a key that stands more than once."""
+    place: dict[str | float, float] = {}
+    for at, key in enumerate(keys):
+        place[key] = math.nan if key in place else at
+    return place
 
 
 def with_alleles_apart(keys: list[str | float | None], labels: list[str]) -> list[str | float | None]:
@@ -43,10 +52,6 @@ def with_alleles_apart(keys: list[str | float | None], labels: list[str]) -> lis
     if all(label.isupper() or label.islower() for label in pairs.values()):
         return keys
     return [pairs.get(at, key) for at, key in enumerate(keys)]
-
-
-def cased(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", label).split())
 
 
 def rank_of(key: str | float) -> tuple[bool, str | float, str]:

@@ -165,8 +165,9 @@ def find_order(
         if len(chosen) == 1:
             return _ordered_by(table.part(columns=chosen), names, *chosen)
 
-    falling = [index for index, stamps in found.items() if _trend(stamps) < 0]
-    if falling and not any(_trend(stamps) > 0 for stamps in found.values()):
+    trends = {index: _trend(stamps) for index, stamps in found.items()}
+    falling = [index for index, trend in trends.items() if trend < 0]
+    if falling and 1 not in trends.values():
         name = listed([names[falling[0]]])
         note = say(
             f"The rows are taken as newest first, because {name} falls from top to bottom.",

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -37,16 +36,15 @@ class Source:
     layout: Layout
 
 
-class Samples(NamedTuple):
-    """The fields of a `Dataset`, which describes them."""
-
+@dataclass(frozen=True, eq=False)
+class Samples:
     blueprint: Blueprint
-    x: Floats
+    x: Floats  # A column for each predictor: its number, or the place of its level.
     y: Floats
-    rows: Indices
-    weights: Floats | None
-    groups: Floats | None
-    notes: tuple[str, ...]
+    rows: Indices  # The number of each row used, as messages count them.
+    weights: Floats | None = None
+    groups: Floats | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Reader:

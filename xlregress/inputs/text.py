@@ -33,9 +33,14 @@ _CONVENTIONS = {
 
 def folded(text: str) -> str:
     """The form in which two spellings of one name or level are equal: width, case and spacing are dropped."""
+    return cased(text).casefold()
+
+
+def cased(text: str) -> str:
+    """`folded`, but with the case kept."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
-    return " ".join(text.split()).casefold()
+    return " ".join(text.split())
 
 
 def nearest(typed: str, known: Iterable[str]) -> str:

@@ -12,6 +12,8 @@ _TOTAL = re.compile(
     r"(.*\b)?(sub)?(totals?|sum)\b.*|.*(summe|gesamt|ergebnis)|.*[合小総集]計|(.*[ 度期月])?計|総数|全国(計|平均)?"
 )
 _ANY_SUM = re.compile(rf"{_TOTAL.pattern}|.*計")  # As 東日本計, but also 時計 and 会計.
+# Folding every text of a long table would cost more than reading it.
+_HINT = re.compile("total|sum|gesamt|ergebnis|計|総数|全国", re.IGNORECASE)
 # Nothing else goes by these names, so a rate in such a row need only lie among the other rows' rates.
 _WHOLE = re.compile("合計|総計|総数|全国(計|平均)?|grand total")
 _AVERAGE = re.compile("average|avg|mean|median|mittelwert|durchschnitt|(平均|中央)値?")
@@ -31,9 +33,10 @@ def total_rows(x: Grid | None, y: Floats, rows: Indices) -> Mask:
     found = np.zeros(len(rows), bool)
     if x and len(x.texts) > 1:
         found[_group_headings(x, y, rows)] = True
+        labels = {code: _label(text) for code, text in enumerate(x.texts) if _HINT.search(text)}
         for step in (1, -1):
             rest = np.flatnonzero(~found)[::step]
-            found[rest[_subtotals(x, y[rest], rows[rest])]] = True
+            found[rest[_subtotals(x, y[rest], rows[rest], labels)]] = True
     for step in (1, -1):
         left = np.flatnonzero(~found)[::step] if found.any() else slice(None, None, step)
         footer = x and (_labelled_footer(x, y[left], rows[left]) or _is_near_sum(x, y[left], rows[left]))
@@ -42,10 +45,8 @@ def total_rows(x: Grid | None, y: Floats, rows: Indices) -> Mask:
     return found
 
 
-def _subtotals(x: Grid, y: Floats, rows: Indices) -> list[int]:
-    # Folding every text of a long table would cost more than reading it.
-    hint = re.compile("total|sum|gesamt|ergebnis|計|総数|全国", re.IGNORECASE)
-    labels = {code: _label(text) for code, text in enumerate(x.texts) if hint.search(text)}
+def _subtotals(x: Grid, y: Floats, rows: Indices, labels: dict[int, str]) -> list[int]:
+    """`labels` holds the texts that might name a total, by their codes."""
     for pattern in (_ANY_SUM, _TOTAL):
         if not (codes := [code for code, label in labels.items() if pattern.fullmatch(label)]):
             break
@@ -58,7 +59,7 @@ def _subtotals(x: Grid, y: Floats, rows: Indices) -> list[int]:
         # Where one such row is no sum, the word is a level, such as a brand.
         fit = [
             _are_sums(figures[stop], figures[start:stop], _ROUNDED).any()
-            or (len(groups) > 1 and np.isclose(y[stop], y[start:stop].sum(), _ROUNDED, 0))
+            or (len(groups) > 1 and _are_near(y[stop], y[start:stop].sum()))
             for start, stop in groups
         ]
         if fit and all(fit):

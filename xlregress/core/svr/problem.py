@@ -20,7 +20,7 @@ ROUNDING = float(np.finfo(float).eps)
 
 
 class Gram(Protocol):
-    """A kernel matrix, which may be too large to store. `rank` is an upper limit."""
+    """A kernel matrix, which may be too large to store. `rank` columns give it, or nearly."""
 
     diagonal: Floats
     rank: int

@@ -70,7 +70,7 @@ def _find_level(predictors: Sequence[Predictor], wanted: str) -> tuple[int, int]
             (column, int(place))
             for column, predictor in enumerate(predictors)
             if not name or level_key(name) in (level_key(predictor.name), predictor.position + 1)
-            for place in find_levels([level], predictor.levels)
+            for place in find_levels([level], [level_key(level)], predictor.levels)
             if place >= 0
         ]
         if len(found) == 1:
