@@ -1,5 +1,7 @@
 """Failures that are explained to the user."""
 
+from typing import NamedTuple
+
 from xlregress.host import say
 from xlregress.table import ExcelError
 
@@ -17,3 +19,20 @@ class FitError(UserError):
     """The input is well formed, but has no answer that can be trusted, or is past a limit."""
 
     code = ExcelError.NUM
+
+
+class Answer(NamedTuple):
+    label: str  # As a button would say it.
+    options: str  # To add to the options that were given.
+
+
+class Doubt(UserError):
+    """A table that can be read in two ways. A formula shows the message, and a button asks the question."""
+
+    def __init__(self, question: str, yes: Answer, no: Answer) -> None:
+        self.question, self.yes, self.no = question, yes, no
+        advice = say(
+            f" If so, add the option {yes.options}; if not, {no.options}",
+            f"そうならオプション {yes.options} を、違うなら {no.options} を加えてください。",
+        )
+        super().__init__(question + advice, question + advice)

@@ -14,7 +14,6 @@ from xlregress.cli.printing import progress_bar, summary_text, table_text
 from xlregress.files.contents import contents_as_fitted, contents_to_fit
 from xlregress.files.tables import read_table
 from xlregress.host import calling_from, say
-from xlregress.inputs.blueprint import NewRows
 from xlregress.inputs.grid import Grid
 from xlregress.inputs.layout import Layout
 from xlregress.inputs.options import PREDICT_KEYS, Options, read_options, stated_language
@@ -101,8 +100,9 @@ class Job:
             needs_several=bool(others),
             contents=as_fitted,
         )
-        x, layout = blueprint.read(new_x)
-        header, *rows = predictions(analysis.model, NewRows(x, Layout(len(x) + 1, 0, across=False)), options)
+        new = blueprint.read(new_x)
+        layout = new.layout
+        header, *rows = predictions(analysis.model, new._replace(layout=Layout(len(new.x) + 1, 0, False)), options)
         numbers = range(new_x.first_row + layout.body.start, new_x.first_row + layout.height)
         return [
             [say("Row", "行"), *header],

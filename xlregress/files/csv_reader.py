@@ -1,7 +1,6 @@
 """A delimited text file as the cells that Excel would make of it."""
 
 import csv
-import math
 import re
 from collections import Counter
 from contextlib import suppress
@@ -10,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
 from xlregress.errors import UserError
 from xlregress.files.contents import Content
@@ -21,8 +20,7 @@ from xlregress.inputs.column import ambiguous
 from xlregress.inputs.date_columns import dotted_months
 from xlregress.inputs.text import folded, is_code, is_word, readings
 
-# With ASCII in the list, the library stops at a plausible UTF-8 reading.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp932", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "cp1252"]
 _MARKED = re.compile(r"[.,]\d")  # The ordinal "1." says nothing of the decimal mark.
 
 
@@ -67,17 +65,22 @@ def read_csv(path: Path, encoding: str | None, column: str, needs_several: bool)
 
 
 def _decoded(path: Path, encoding: str | None) -> str:
-    # A table is not prose, so no share of symbols is too high.
-    match = from_bytes(
-        path.read_bytes(), cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=math.inf
-    ).best()
-    if match is None:
-        tried = encoding or "UTF-8 / UTF-16 / Shift-JIS / Windows-1252"
-        raise UserError(
-            f"{path.name} is not text in {tried}. Name its encoding with --encoding.",
-            f"{path.name} を {tried} の文字として読めません。--encoding で文字コードを指定してください。",
+    data = path.read_bytes()
+    encoding = (
+        encoding
+        or (
+            chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="cp932", max_bytes=len(data) + 1)[
+                "encoding"
+            ]
         )
-    return str(match)
+    )
+    try:
+        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise UserError(
+            f"{path.name} cannot be read as text in {encoding or 'UTF-8'}. Name its encoding with --encoding.",
+            f"{path.name} を {encoding or 'UTF-8'} の文字として読めません。--encoding で文字コードを指定してください。",
+        ) from error
 
 
 def _check_fields(rows: list[list[str]], delimiter: str, name: str, column: str, is_quoted: bool) -> None:

@@ -1,5 +1,6 @@
 """What a fit learned about its columns, replayed on the rows to predict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.errors import UserError
+from xlregress.host import say
 from xlregress.inputs.column import Column, plain_columns
 from xlregress.inputs.date_columns import DateHabit
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.layout import HEAD_ROWS, MAX_COLUMNS, Layout, column_names, top_row, word_at
 from xlregress.inputs.levels import level_key
 from xlregress.inputs.text import folded, is_quantity
-from xlregress.table import Floats
+from xlregress.table import Floats, Mask, Table
 
 
 class Predictor(NamedTuple):
@@ -21,6 +23,7 @@ class Predictor(NamedTuple):
     position: int  # Among the columns of known_x.
     levels: tuple[str, ...] = ()  # Empty for a numeric column.
     dates: DateHabit | None = None  # For a column of dates in text.
+    gaps: bool = False  # Whether the fit kept rows with a gap here, as gaps=fill asks.
 
 
 class NewRows(NamedTuple):
@@ -28,6 +31,14 @@ class NewRows(NamedTuple):
 
     x: Floats
     layout: Layout
+    usable: Mask  # The rows that can be predicted. They have NaN only for a gap in a column whose gaps are filled.
+    reasons: dict[int, str]  # For each row with a level that the fit did not see.
+
+    def line_up(self, headers: Sequence[str], rows: Table) -> Table:
+        """Results for these rows. Like any error, that of an unseen level has its reason beside it."""
+        if self.reasons:
+            headers, rows = [*headers, ""], [[*row, self.reasons.get(at, "")] for at, row in enumerate(rows)]
+        return self.layout.line_up(headers, rows)
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,7 @@ class Blueprint:
     def read(self, new_x: Grid, headers: str = "auto") -> NewRows:
         grid, other = (new_x.turned(), new_x) if self.across else (new_x, new_x.turned())
         if not new_x.height:
-            return NewRows(np.full((1, len(self.predictors)), np.nan), Layout(1, None, False))
+            return NewRows(np.full((1, len(self.predictors)), np.nan), Layout(1, None, False), np.zeros(1, bool), {})
         header, found = (None, 0) if headers == "no" else self.row_of_names(grid)
         if headers == "auto" and header is not None and self._could_be_values(grid, header):
             header = self._settled_header(grid, header)
@@ -61,13 +72,21 @@ class Blueprint:
         indices = self.locate(grid, layout.header)
         grid = grid.extended(0, max(indices) + 1)
         x = grid.numbers[layout.body].T[indices].T
+        usable, reasons = np.ones(len(x), bool), {}
         for at, is_plain in enumerate(plain_columns(x, self.missing).tolist()):
-            if (levels := self.predictors[at].levels) or not is_plain:
-                column = Column(
-                    grid, indices[at], layout.body, "", self.missing, self.decimal_comma, self.predictors[at].dates
-                )
-                x[:, at] = column.places_among(levels) if levels else column.usable_numbers()
-        return NewRows(x, layout)
+            if (each := self.predictors[at]).levels or not is_plain:
+                column = Column(grid, indices[at], layout.body, "", self.missing, self.decimal_comma, each.dates)
+                x[:, at] = column.places_among(each.levels) if each.levels else column.usable_numbers()
+                if (unread := np.isnan(x[:, at])).any():
+                    is_gap = column.gaps(among_numbers=not each.levels)
+                    usable &= ~unread | (is_gap & each.gaps)
+                    for row in np.flatnonzero(unread & ~is_gap).tolist() if each.levels else ():
+                        name, level = shortened(each.name), shortened(grid.label(layout.body.start + row, indices[at]))
+                        reasons[row] = say(
+                            f'"{name}" is "{level}", a level that the fit did not see.',
+                            f"「{name}」の「{level}」は、学習データになかった水準です。",
+                        )
+        return NewRows(x, layout, usable, reasons)
 
     def locate(self, grid: Grid, header: int | None) -> list[int]:
         """Each predictor's column in the grid: by name where both have headers, else by position."""

@@ -61,6 +61,11 @@ class Column:
         """NaN for every cell that is not one number, as predicting needs: a bad row must not stop the others."""
         return np.where(np.abs(self._values) < LARGEST_NUMBER, self._values, np.nan)
 
+    def gaps(self, among_numbers: bool) -> Mask:
+        """The cells that say "no value", as against those that cannot be read."""
+        is_marked = np.array([is_gap(text, among_numbers) for text in self._texts])[self._slots]
+        return np.where(np.isnan(self._numbers), is_marked, np.isin(self._numbers, _numbers_among(self.missing)))
+
     def holds_words(self) -> bool:
         """Whether this is a column of words, and not one of numbers with slips such as "12 m"."""
         if not self._has_text:

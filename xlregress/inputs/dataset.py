@@ -60,8 +60,8 @@ class Dataset(Samples):
 
     def take(self, which: Indices | Mask) -> "Dataset":
         """Some of the rows, as a fold needs them."""
-        weights, groups = (None if values is None else values[which] for values in (self.weights, self.groups))
-        return Dataset(self.blueprint, self.x[which], self.y[which], self.rows[which], weights, groups)
+        weights, groups, times = (None if of is None else of[which] for of in (self.weights, self.groups, self.times))
+        return Dataset(self.blueprint, self.x[which], self.y[which], self.rows[which], weights, groups, times=times)
 
     def every_row(self) -> NewRows:
         """known_x as rows to predict, also those that have no y."""

@@ -43,6 +43,8 @@ class Grid:
     first_row: int = 1  # How messages number the first row: a file's table may start further down.
     across: bool = False  # Whether the range has been turned, so that these rows are the user's columns.
     from_decimal_commas: bool = False  # Whether `numbers` were read from a file that has them.
+    dated: frozenset[int] = frozenset()  # The columns that a workbook formats as dates.
+    totals: frozenset[int] = frozenset()  # The numbers of the rows that a workbook knows as totals.
 
     @property
     def height(self) -> int:

@@ -45,6 +45,7 @@ class Samples:
     weights: Floats | None = None
     groups: Floats | None = None
     notes: tuple[str, ...] = ()
+    times: Floats | None = None  # Each row's time, where the table tells it.
 
 
 class Reader:

@@ -21,7 +21,7 @@ def blueprint_sections(blueprint: Blueprint) -> list[Section]:
     rows: list[list[Cell]] = [[say("Column", "列"), say("Position", "位置"), say("Level", "水準")]]
     if any(predictor.dates for predictor in blueprint.predictors):
         rows[0] += [say("Order of dates", "日付の順序"), say("Two-digit years from", "2 桁の年の始まり")]
-    for name, position, levels, dates in blueprint.predictors:
+    for name, position, levels, dates, _ in blueprint.predictors:
         habit: list[Cell] = [dates.order, float(dates.first_year)] if dates else []
         rows += [[name, position + 1.0, level, *habit] for level in levels or [""]]
     return [Figures(say("Data", "データ"), figures), Block("columns", say("Predictors", "説明変数"), rows)]
