@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.gaussian_process.kernels import Matern
 
 from xlregress.core.svr import Kernel, Settings
 
@@ -13,6 +14,8 @@ EPS = np.finfo(float).eps
 def gram(kernel, a, b):
     if kernel.kind == "rbf":
         return np.exp(-kernel.gamma * cdist(a, b, "sqeuclidean"))
+    if kernel.kind == "matern":
+        return Matern((2 * kernel.gamma) ** -0.5, nu=1.5)(a, b)
     return a @ b.T if kernel.kind == "linear" else (kernel.gamma * a @ b.T + kernel.coef0) ** kernel.degree
 
 

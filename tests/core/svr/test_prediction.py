@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from tests.core.svr.problems import gram, smooth
 from xlregress.core.svr import Kernel, kernel_matrix, nearest_distance, neighbours, predict, prediction
 
-KERNELS = [Kernel("rbf", 0.3), Kernel("linear", 5.0), Kernel("poly", 0.2, 3, 1.0)]
+KERNELS = [Kernel("rbf", 0.3), Kernel("matern", 0.3), Kernel("linear", 5.0), Kernel("poly", 0.2, 3, 1.0)]
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

@@ -93,6 +93,12 @@ def test_epsilon_zero_with_many_rows_next_to_the_fit(seed, fewest, most):
     assert_optimal(x, y, settings, solve(x, y, settings))
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(15, 2), (200, 3), (900, 70), (3000, 3)])
+def test_the_matern_kernel(rows, columns):
+    (x, y), settings = smooth(rows, columns), Settings(Kernel("matern", 0.2 / columns), 30.0, 0.15)
+    assert_optimal(x, y, settings, solve(x, y, settings))
+
+
 def test_huge_cost():
     x, y = smooth(100, 1)
     settings = Settings(RBF, 1e6, 0.1)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from xlregress.core.compiler import numba_failure
 from xlregress.core.svr.folds import Fold
 from xlregress.core.svr.kernels import Kernel, Settings, kernel_matrix
 from xlregress.core.svr.neighbours import nearest_distance
@@ -29,6 +30,8 @@ __all__ = [
 
 def compile_kernels() -> None:
     """Compiles every numba kernel into the cache, by running each on a small problem."""
+    if numba_failure():
+        return
     from xlregress.core.svr.compiled.gram import EvaluatedGram
     from xlregress.core.svr.compiled.nearest import nearest_squares
     from xlregress.core.svr.compiled.pairs import standing

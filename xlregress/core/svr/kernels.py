@@ -24,9 +24,12 @@ POWER_SERIES = (
 
 @dataclass(frozen=True)
 class Kernel:
-    """rbf: exp(-gamma ‖a - b‖²). linear: a·b. poly: (gamma a·b + coef0) ** degree."""
+    """rbf: exp(-gamma ‖a - b‖²). linear: a·b. poly: (gamma a·b + coef0) ** degree.
 
-    kind: Literal["rbf", "linear", "poly"]
+    matern, of smoothness 3/2: (1 + r) exp(-r), with r² = 6 gamma ‖a - b‖². As for rbf, gamma is 1 / 2σ².
+    """
+
+    kind: Literal["rbf", "matern", "linear", "poly"]
     gamma: float
     degree: int = 3
     coef0: float = 0.0
@@ -36,6 +39,8 @@ class Kernel:
         """(scale, offset, degree) of (scale a·b + offset) ** degree. Degree 0 stands for 2 ** (scale ‖a - b‖²)."""
         if self.kind == "rbf":
             return -self.gamma / math.log(2), 0.0, 0
+        if self.kind == "matern":  # Degree -1, with r = ln 2 √(-scale ‖a - b‖²).
+            return -6 * self.gamma / math.log(2) ** 2, 0.0, -1
         return (1.0, 0.0, 1) if self.kind == "linear" else (float(self.gamma), float(self.coef0), int(self.degree))
 
 
@@ -63,6 +68,9 @@ def kernel_matrix(kernel: Kernel, a: Floats, b: Floats) -> Floats:
             values = squared_distances(a, b)
             values *= -kernel.gamma
             return np.exp(values, out=values)
+        if kernel.kind == "matern":
+            r = np.sqrt(np.minimum(6 * kernel.gamma * squared_distances(a, b), 1e6))
+            return (1 + r) * np.exp(-r)
         scale, offset, degree = kernel.form
         return reduce(np.multiply, [scale * (a @ b.T) + offset] * degree)  # Many times quicker than a power.
 
@@ -70,12 +78,12 @@ def kernel_matrix(kernel: Kernel, a: Floats, b: Floats) -> Floats:
 def kernel_diagonal(kernel: Kernel, x: Floats) -> Floats:
     scale, offset, degree = kernel.form
     with np.errstate(over="ignore", invalid="ignore"):
-        return (scale * np.einsum("ij,ij->i", x, x) + offset) ** degree
+        return (scale * np.einsum("ij,ij->i", x, x) + offset) ** max(degree, 0)
 
 
 def feature_count(kernel: Kernel, columns: int) -> float:
     _, offset, degree = kernel.form
-    return math.comb(columns + (offset > 0) + degree - 1, degree) if degree else math.inf
+    return math.comb(columns + (offset > 0) + degree - 1, degree) if degree > 0 else math.inf
 
 
 def kernel_features(kernel: Kernel, x: Floats) -> Floats:

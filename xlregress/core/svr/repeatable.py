@@ -33,9 +33,13 @@ def values_in_numpy(kernel: Kernel, x: Floats, columns: Floats) -> Floats:
     """
     scale, offset, degree = kernel.form
     targets, sources = x.T[:, :, None], columns[:, None]
-    if not degree:
+    if degree <= 0:
         differences = np.subtract(targets, sources, order="C")
-        return power_of_two(np.square(differences, out=differences).sum(axis=0) * scale)
+        power = np.square(differences, out=differences).sum(axis=0) * scale
+        if not degree:
+            return power_of_two(power)
+        root = np.sqrt(0.0 - np.maximum(power, -1e4))
+        return (root * np.log(2) + 1.0) * power_of_two(0.0 - root)
     values = base = np.multiply(targets, sources, order="C").sum(axis=0) * scale + offset
     for _ in range(degree - 1):
         values = values * base

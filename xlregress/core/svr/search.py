@@ -125,7 +125,7 @@ def _default_axes(fold: Fold, kernel: Kernel, costs_given: bool) -> tuple[_Axis,
             _powers(kernel.gamma, (0, 0), [0], (0, 0)),
         )
     gamma = kernel.gamma / x_unit
-    if kernel.kind == "rbf":
+    if kernel.kind != "poly":
         # Fine structure leaves every wide kernel equally bad, with no slope to follow, so one start is narrow.
         gammas = _powers(gamma, (-12, 7), (-5, -3, -1, 1, 4), (-8, 4))
         return _powers(y_unit, (-5, 10), (0, 2, 4), (-2, 10)), tubes, replace(gammas, narrow_from=2 * gamma)

@@ -16,9 +16,11 @@ from xlregress.core.svr.compiled.lanes import (
     filled,
     fused_multiply_add,
     fused_power_of_two,
+    greater_of,
     load,
     multiply_add,
     power_of_two,
+    square_root,
     store,
 )
 from xlregress.core.svr.kernels import SUM_BLOCK
@@ -71,8 +73,10 @@ def squared_distances(panels: Array, panel: int, sources: Array, source: int) ->
 def _values(form: Form, panels: Array, panel: int, sources: Array, first: int, second: int) -> Any:
     """For two sources at once, which keeps the processor's pipelines full."""
     scale, degree, fused = form[0], form[2], form[3]
-    if degree == 0 and not fused:
+    if degree <= 0 and not fused:
         a, b = squared_distances(panels, panel, sources, first), squared_distances(panels, panel, sources, second)
+        if degree:
+            return _matern(a * scale), _matern(b * scale)
         return power_of_two(a * scale), power_of_two(b * scale)
     _, columns, width = panels.shape
     a = b = filled(panels, 0.0)
@@ -87,6 +91,12 @@ def _values(form: Form, panels: Array, panel: int, sources: Array, first: int, s
     if degree == 0:
         return fused_power_of_two(a), fused_power_of_two(b)
     return _polynomial(form, a), _polynomial(form, b)
+
+
+@numba.njit(inline="always")
+def _matern(power: Any) -> Any:
+    root = square_root(0.0 - greater_of(power, -1e4))
+    return (root * np.log(2) + 1.0) * power_of_two(0.0 - root)
 
 
 @numba.njit(inline="always")

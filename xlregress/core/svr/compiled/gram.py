@@ -112,20 +112,20 @@ class EvaluatedGram:
         self.roughness = 2.0**29
         self.exact: _Operands | _Stored
         self.rough: _Operands | _Stored
-        form, scaled, norms = (*kernel.form, kernel.kind != "rbf"), x, self.diagonal
+        form, scaled, norms = (*kernel.form, kernel.form[2] > 0), x, self.diagonal
         rough_by_products = exact_by_products = True
-        if kernel.kind == "rbf":
+        if form[2] <= 0:
             scaled, norms = _in_kernel_units(kernel, x)
             self.roughness *= 1 + math.sqrt(norms.mean())
             # 2a·b - ‖a‖² - ‖b‖² is one product, and quicker than differences, but its error grows with the norms.
-            rough_by_products = norms.max() < 1000 and norms.mean() < 30
+            rough_by_products = kernel.kind == "rbf" and norms.max() < 1000 and norms.mean() < 30
             exact_by_products = rough_by_products and ROUNDING * cost * float(np.linalg.norm(norms)) < 3e-11
         if store:
             self.exact = self.rough = _Stored(form, scaled, norms) if exact_by_products else _Stored(form, x, None)
             return
         exact = rough = (form, x, x)
-        if kernel.kind == "rbf":
-            rough = _expanded(scaled, norms) if rough_by_products else ((-1.0, 0.0, 0, False), scaled, scaled)
+        if form[2] <= 0:
+            rough = _expanded(scaled, norms) if rough_by_products else ((-1.0, 0.0, form[2], False), scaled, scaled)
             exact = rough if exact_by_products else exact
         self.exact, self.rough = _Operands(*exact, np.float64), _Operands(*rough, np.float32)
 

@@ -163,6 +163,17 @@ def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def square_root(_: Any, lanes: Any) -> Any:
+    def emit(builder: Any, x: Any) -> Any:
+        name = f"llvm.sqrt.v{x.type.count}{x.type.element.intrinsic_name}"
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, ir.FunctionType(x.type, [x.type]), name), [x]
+        )
+
+    return lanes(lanes), _lanewise(emit)
+
+
+@intrinsic
 def largest(_: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         [vector] = values
