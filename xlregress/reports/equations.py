@@ -101,7 +101,7 @@ def _svr_terms(page: Page, model: svr.SvrModel) -> list[Term]:
     scaling = model.scaling
     sources: list[tuple[str, int, int | None]] = []
     for column in np.flatnonzero(scaling.units).tolist():
-        name, _, levels, _ = scaling.predictors[column]
+        name, _, levels, *_ = scaling.predictors[column]
         sources += [(f"{name}:{level[:100]}", column, at) for at, level in enumerate(levels)] or [(name, column, None)]
     page.heading(say("Terms", "項"))
     if not sources:

@@ -56,7 +56,7 @@ def base_levels(predictors: Sequence[Predictor], options: Options) -> dict[int, 
 def term_label(term: Term, predictors: Sequence[Predictor]) -> str:
     if not term.power:
         return say("Intercept", "切片")
-    name, _, levels, _ = predictors[term.column]
+    name, _, levels, *_ = predictors[term.column]
     if term.level is not None:
         return f"{name}:{levels[term.level][:100]}"
     return name if term.power == 1 else f"{name}^{term.power}"
