@@ -7,6 +7,7 @@ import click
 from xlregress.addin.windows import is_japanese
 from xlregress.cli.outputs import check_replaceable, force_option
 from xlregress.errors import UserError
+from xlregress.files.saving import saving
 from xlregress.host import calling_from, say
 
 
@@ -78,5 +79,6 @@ def build(file: Path, force: bool) -> None:
             f"{file}: アドインのファイル名は .xlam で終わる必要があります。",
         )
     check_replaceable(file, force)
-    file.write_bytes(addin_bytes(this_python()))
+    with saving(file, force) as opened:
+        opened.write(addin_bytes(this_python()))
     click.echo(file)

@@ -1,20 +1,27 @@
 """Files that a command writes."""
 
+import signal
+import sys
 from pathlib import Path
 
 import click
 
 from xlregress.errors import UserError
+from xlregress.files.saving import FileExists
 
 force_option = click.option("--force", is_flag=True, help="Replace files that exist.")
 
 
 def check_replaceable(path: Path, force: bool) -> None:
     if path.exists() and not force:
-        raise UserError(
-            f"{path} exists. Give another name, or --force to replace it.",
-            f"{path} はすでにあります。別の名前にするか、上書きするには --force を付けてください。",
-        )
+        raise FileExists(path)
+
+
+def end_on_signals() -> None:
+    """By default these end the process at once, which would leave an unfinished file behind."""
+    for name in {"SIGTERM", "SIGHUP", "SIGBREAK"} & set(dir(signal)):
+        if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:  # nohup's choice stays.
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
 
 
 def check_report_path(path: Path, force: bool, inputs: list[Path]) -> None:

@@ -4,7 +4,6 @@ The same sheets always give the same bytes.
 """
 
 import io
-import os
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from xlsxwriter import Workbook
 
 from xlregress import progress
+from xlregress.files.saving import saving
 from xlregress.files.xlsx_cells import placed_blocks, rows_xml
 from xlregress.files.xlsx_charts import CellsOf, make_chart
 from xlregress.host import date_epoch
@@ -43,21 +43,13 @@ _WIDEST_PAGE = 320  # In characters. A wider sheet would be too small to read on
 Blocks = dict[str, list[Block]]  # By the sheet's name.
 
 
-def write_workbook(sheets: Sequence[Sheet], path: Path | str) -> None:
-    """Replaces any file at `path` in one step, so a failure leaves it as it was."""
+def write_workbook(sheets: Sequence[Sheet], path: Path | str, replace: bool = True) -> None:
+    """A failure leaves any file at `path` as it was."""
     blocks = {sheet.name: placed_blocks(sheet) for sheet in sheets}
     frame, style_indices = _frame(sheets, blocks)
-    path = Path(path)
-    unfinished = path.with_name(f".xlregress-{os.getpid()}.tmp")
-    try:
-        # The default level nearly doubles the time, for a file that is a seventh smaller.
-        with ZipFile(frame) as source, ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as target:
-            _fill(source, target, sheets, blocks, style_indices)
-        unfinished.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        unfinished.unlink(missing_ok=True)
+    # The default level nearly doubles the time, for a file that is a seventh smaller.
+    with saving(Path(path), replace) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as target:
+        _fill(ZipFile(frame), target, sheets, blocks, style_indices)
 
 
 def _frame(sheets: Sequence[Sheet], blocks: Blocks) -> tuple[io.BytesIO, dict[Style, int]]:
