@@ -96,6 +96,8 @@ def test_a_kernel_that_manual_calculation_left_stale_is_brought_up_to_date(excel
     [
         ("ActiveSheet.Protect", "protected sheet"),
         ('Range("D2").Formula = "=0"', "holds formulas"),
+        ('Range("O13").Formula = "=Func2(B8:Y8,B14:M25,B8:M8,O10)"', "B8:Y8 overlaps K, y or epsilon"),
+        ('Range("O13").Formula = "=Func2(B10:Y10,B14:M25,B8:M8,0.1)"', "B10:Y10 holds text"),
         ('Range("C8").Value = "tall"', 'is "tall". Enter a number'),
         ('Range("C8").ClearContents', "Nothing was written"),
         ('Range("C15").Formula = "=1/0"', "#DIV/0!"),
@@ -113,6 +115,20 @@ def test_it_writes_nothing_and_says_why(excel, change, cause):
     assert cause in excel.press("FitSvr")
     assert excel.messages[0][1] == WARNING
     assert not dual(excel).any()
+
+
+def test_another_sheet_that_comes_to_the_front_is_not_read_instead(excel):
+    sheet = excel.book.active_sheet
+
+    def look_c_up_elsewhere():
+        excel.do("Worksheets.Add")
+        excel.fill("B8", [Y[::-1].tolist()])
+        return 40.0
+
+    excel.answers = [look_c_up_elsewhere]
+    excel.press("FitSvr")
+    sheet.Activate()
+    assert dual(excel) == pytest.approx(ARTICLE_OPTIMUM, abs=1e-8)
 
 
 def test_unlocked_cells_on_a_protected_sheet_are_written(excel):

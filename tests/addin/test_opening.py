@@ -63,3 +63,18 @@ def test_formulas_that_excel_did_not_write_are_bound(excel, saved, has_spills):
 def test_a_workbook_with_its_own_macros_is_left_alone(excel, saved):
     excel.open(saved("=Func1(1,1,1)"), has_macros=True)
     assert excel.read("A1") is ExcelError.NAME
+
+
+def test_a_last_sheet_without_formulas_is_no_failure(excel, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write("A1", "=Func1(1,1,1)")
+        book.add_worksheet().write("A1", "notes")
+    excel.open(tmp_path / "book.xlsx")
+    assert (excel.read("A1"), excel.messages) == (1, [])
+
+
+def test_a_formula_in_a_cell_that_is_formatted_as_text_stays_a_formula(excel, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write("A1", "=Func1(1,1,1)", book.add_format({"num_format": "@"}))
+    excel.open(tmp_path / "book.xlsx")
+    assert excel.range("A1").vba_get("HasFormula")

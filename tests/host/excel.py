@@ -90,7 +90,8 @@ class Excel:
         self.language_id = 1033
         self.has_spills = True
         self.in_wizard = False
-        self.answers = []  # A button; for InputBox a number, an address, None for the suggestion, False for Cancel.
+        # A button. For InputBox a value, an address, None for the suggestion, False for Cancel, or a function for one.
+        self.answers = []
         self.while_waiting = lambda: None
         self.prompts, self.messages, self.statuses, self.timers, self.libraries = [], [], [], [], []
         self.wizard_help = {}
@@ -162,6 +163,11 @@ class Excel:
         self.model.run("XlrOnButton", Record(ID=button))
         assert self.application.vba_get("StatusBar") is False
         return self.messages[-1][0] if self.messages else None
+
+    def saved(self, book):
+        """The rows of each sheet that Ctrl+S would write. A text format takes the active sheet alone."""
+        sheets = [book.active_sheet] if book.name.endswith((".csv", ".txt")) else book.sheets_
+        return [SheetView(sheet).rows() for sheet in sheets]
 
     def type_options(self, text):
         self.model.run("XlrOnOptions", Record(ID="FitOptions"), text)

@@ -5,6 +5,7 @@ not that Excel does it.
 """
 
 import time
+from pathlib import PurePath
 
 from pyopenvba.apps.excel._model import Application, Range, Sheets, Workbook, Workbooks, Worksheet
 from pyopenvba.exceptions import VBARuntimeError
@@ -12,6 +13,7 @@ from pyopenvba.interpreter._objects import MemberSpec, VBAObject
 from pyopenvba.interpreter._values import EMPTY, MISSING, VBAArray
 
 XL_A1, XL_AUTOMATIC, XL_ERROR_HANDLER = 1, -4105, 2
+FILE_FORMATS = {"": 51, ".xlsx": 51, ".xlsm": 52, ".xlsb": 50, ".xls": 56, ".csv": 6, ".txt": -4158, ".ods": 60}
 
 
 class Record(VBAObject):
@@ -62,7 +64,8 @@ def _binding(name):
     def enter(cells, formula):
         check(cells)
         getattr(cells.sheet.book, "unbound", set()).discard((cells.sheet.name, cells.first.top, cells.first.left))
-        member.setter(cells, formula)
+        # In a cell that is formatted as text, a formula that is entered stays text.
+        member.setter(cells, "'" * (cells.vba_get("NumberFormat") == "@") + formula)
 
     provide(Range, name, get, setter=enter)
 
@@ -86,7 +89,9 @@ def _input_box(application, prompt, _, default, kind):
     assert len(prompt) <= 255
     excel.prompts.append(prompt)
     answer = excel.answers.pop(0)
-    return excel.range(answer or default) if kind == 8 and answer is not False else answer
+    answer = answer() if callable(answer) else answer
+    answer = default if answer is None else answer
+    return excel.range(answer) if kind == 8 and answer is not False else answer
 
 
 def _macro_options(application, macro, description, _, arguments):
@@ -122,6 +127,10 @@ def _copy_sheets(sheets, _, after):
     return EMPTY
 
 
+def _file_format(book):
+    return FILE_FORMATS[PurePath(book.name).suffix]
+
+
 def _link_sources(book, _):
     links = getattr(book, "links", [])
     return VBAArray([(1, len(links))], items=list(links)) if links else EMPTY
@@ -155,6 +164,8 @@ provide(Application, "ReferenceStyle", lambda _: XL_A1)
 provide(Workbooks, "Add", _add_workbook, "Template")
 provide(Workbook, "ChangeLink", _change_link, "Name", "NewName", "Type")
 provide(Workbook, "Date1904", lambda book: getattr(book, "date1904", False))
+provide(Workbook, "FileFormat", _file_format)
+provide(Workbook, "PrecisionAsDisplayed", lambda book: getattr(book, "rounds_to_display", False))
 provide(Workbook, "HasVBProject", lambda book: getattr(book, "has_macros", False))
 provide(Workbook, "LinkSources", _link_sources, "Type")
 provide(Sheets, "Copy", _copy_sheets, "Before", "After")

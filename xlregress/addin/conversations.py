@@ -33,6 +33,10 @@ class ExcelRefused(UserError):
 
 
 def start(conversation: Orders[str]) -> list[object]:
+    # What is still open was halted by Excel. Closing it stops its work, and deletes its files.
+    while _open:
+        halted, context = _open.popitem()[1]
+        context.run(halted.close)
     number = next(_numbers)
     _open[number] = conversation, copy_context()
     return proceed(number, None, "")
@@ -42,8 +46,8 @@ def proceed(number: int, answer: object, failure: str) -> list[object]:
     """The conversation's number and its next order. The last order has the number 0."""
     if number not in _open:
         message = say(
-            "Python stopped before the work was done. Press the button again.",
-            "処理の途中で Python が終了しました。もう一度ボタンを押してください。",
+            "The work was interrupted before it was done. Press the button again.",
+            "処理が途中で中断されました。もう一度ボタンを押してください。",
         )
         return [0, "tell", message, _WARNING]
     conversation, context = _open.pop(number)

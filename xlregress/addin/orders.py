@@ -5,13 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from xlsxwriter.utility import xl_range
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_range
 
 from xlregress.addin.conversations import Cancelled, Orders
 
 Cells = Sequence[Sequence[Any]]
 
 _YES_NO_CANCEL, _YES, _NO = 35, 6, 7  # A message box with a question mark, and its answers.
+_LONGEST_PROMPT = 255  # Past this, InputBox shows no dialog and answers with an error.
 
 
 class Place(NamedTuple):
@@ -32,6 +33,13 @@ class Place(NamedTuple):
         """A cell of the same sheet."""
         return Place(self.book, self.sheet, row, column)
 
+    def overlaps(self, other: "Place") -> bool:
+        return (
+            self[:2] == other[:2]
+            and -other.rows < other.row - self.row < self.rows
+            and -other.columns < other.column - self.column < self.columns
+        )
+
 
 class CellState(NamedTuple):
     """The first three are None where the cells differ."""
@@ -43,6 +51,21 @@ class CellState(NamedTuple):
     sheet_filtered: bool
 
 
+class Layout(NamedTuple):
+    """What a sheet knows of a range beside its values. Rows have the sheet's numbers."""
+
+    merged: list[Place]
+    totals_rows: list[int]  # Of Excel tables.
+    hidden_rows: list[int]  # By a filter or by hand.
+
+
+class Book(NamedTuple):
+    date1904: bool
+    sheet_names: Sequence[str]
+    file_format: int  # An XlFileFormat.
+    rounds_to_display: bool  # "Set precision as displayed"
+
+
 def ask_yes(question: str) -> Orders[bool]:
     button = yield "tell", question, _YES_NO_CANCEL
     if button not in (_YES, _NO):
@@ -51,15 +74,21 @@ def ask_yes(question: str) -> Orders[bool]:
 
 
 def ask_number(prompt: str) -> Orders[float]:
-    answer = yield "ask number", prompt
+    answer = yield "ask number", prompt[:_LONGEST_PROMPT]
     if isinstance(answer, bool):
         raise Cancelled
     return float(answer)
 
 
+def ask_text(prompt: str, suggestion: str = "") -> Orders[str]:
+    answer = yield "ask text", prompt[:_LONGEST_PROMPT], suggestion
+    if not isinstance(answer, str):
+        raise Cancelled
+    return answer
+
+
 def ask_cell(prompt: str, suggestion: Place) -> Orders[Place]:
-    # Past 255 characters, Excel shows no dialog and answers with an error.
-    answer = yield "ask cell", prompt[:255], list(suggestion)
+    answer = yield "ask cell", prompt[:_LONGEST_PROMPT], list(suggestion)
     if answer is None:
         raise Cancelled
     return Place(*answer)
@@ -71,9 +100,9 @@ def selection() -> Orders[Place | None]:
     return answer and Place(*answer)
 
 
-def locate(reference: str) -> Orders[Place]:
-    """Where an address or a name points, seen from the active sheet."""
-    return Place(*(yield "locate", reference))
+def locate(sheet: Place, reference: str) -> Orders[Place]:
+    """Where an address or a name points, seen from a sheet."""
+    return Place(*(yield "locate", list(sheet), reference))
 
 
 def region(cell: Place) -> Orders[Place]:
@@ -97,6 +126,15 @@ def inspect(place: Place) -> Orders[CellState]:
     return CellState(*(yield "inspect", list(place)))
 
 
+def layout(place: Place) -> Orders[Layout]:
+    addresses, totals, hidden = (text.split() for text in (yield "layout", list(place)))
+    merged = []
+    for address in dict.fromkeys(addresses):
+        (top, left), (bottom, right) = map(xl_cell_to_rowcol, address.split(":"))
+        merged.append(Place(place.book, place.sheet, top + 1, left + 1, bottom - top + 1, right - left + 1))
+    return Layout(merged, list(map(int, totals)), list(map(int, hidden)))
+
+
 def write(place: Place, numbers: list[list[float]]) -> Orders[None]:
     yield "write", list(place), numbers
 
@@ -106,9 +144,8 @@ def calculate() -> Orders[None]:
     yield ("calculate",)
 
 
-def describe(book: str) -> Orders[tuple[bool, Sequence[str]]]:
-    """Whether the workbook's dates count from 1904, and the names of its sheets."""
-    return (yield "describe", book)
+def describe(book: str) -> Orders[Book]:
+    return Book(*(yield "describe", book))
 
 
 def excel_version() -> Orders[str]:

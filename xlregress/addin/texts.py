@@ -43,6 +43,10 @@ _TIPS = {
 _MESSAGES = {
     "language": Words("en", "ja"),
     "working": Words("xlregress is working…", "xlregress: 処理中…"),
+    "busy": Words(
+        "xlregress is still working. Wait for it, or press Esc to stop it.",
+        "xlregress は処理中です。終わるまで待つか、Esc で中止してください。",
+    ),
     "python did not start": Words(
         'xlregress could not start Python. Run "xlregress addin check" in a terminal to see why.',
         "Python を起動できません。ターミナルで xlregress addin check を実行すると、原因がわかります。",

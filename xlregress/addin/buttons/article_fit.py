@@ -51,15 +51,22 @@ def fit(objective: Objective) -> Orders[str]:
             f"{objective.cell} は Func2(a, K, y, epsilon) の形にし、a には解を書き込む範囲を指定してください。",
         )
     weights, kernel, y, epsilon = objective.arguments
-    target = yield from _locate(weights)
-    yield from _check_writable(target)
+    sheet = objective.cell
+    target = yield from _locate(sheet, weights)
+    inputs = [objective.cell]
+    for operand in kernel, y, epsilon:
+        if operand.is_reference:
+            inputs.append((yield from _locate(sheet, operand)))
+    yield from _check_writable(target, inputs)
     if (yield from orders.read(objective.cell)) == [[ExcelError.NAME.scode]]:
         yield from orders.bind(objective.cell.book)
     yield from orders.calculate()
 
-    cost, source = yield from _cost(objective.cell, kernel, epsilon)
-    problem = (yield from _value(kernel)), (yield from _value(y)), cost, (yield from _value(epsilon))
-    solution = _solve(*problem)
+    cost, source = yield from _cost(sheet, kernel, epsilon)
+    given = []
+    for operand in kernel, y, epsilon:
+        given.append((yield from _value(sheet, operand)))
+    solution = _solve(*given[:2], cost, given[2])
     if min(target.rows, target.columns) != 1 or target.rows * target.columns != len(solution):
         raise UserError(
             f"a is {target}, but {len(solution) // 2} samples need {len(solution)} cells in one row or column. "
@@ -84,9 +91,9 @@ def _solve(*problem: object) -> list[float]:
     return row
 
 
-def _locate(operand: Operand) -> Orders[Place]:
+def _locate(sheet: Place, operand: Operand) -> Orders[Place]:
     try:
-        place = (yield from orders.locate(operand.text)) if operand.is_reference else None
+        place = (yield from orders.locate(sheet, operand.text)) if operand.is_reference else None
     except ExcelRefused:
         place = None
     if place is None or place.areas > 1:
@@ -99,18 +106,30 @@ def _locate(operand: Operand) -> Orders[Place]:
     return place
 
 
-def _value(operand: Operand) -> Orders[object]:
+def _value(sheet: Place, operand: Operand) -> Orders[object]:
     if operand.number is not None:
         return operand.number
-    return (yield from orders.read((yield from _locate(operand))))
+    return (yield from orders.read((yield from _locate(sheet, operand))))
 
 
-def _check_writable(target: Place) -> Orders[None]:
+def _check_writable(target: Place, inputs: list[Place]) -> Orders[None]:
+    """Undo does not take the solution back, so it replaces nothing but blanks and numbers that are no input."""
     state = yield from orders.inspect(target)
+    cells = [cell for row in (yield from orders.read(target)) for cell in row]
     if state.sheet_protected and state.locked is not False:
         en, ja = "is locked on a protected sheet. Unprotect the sheet", "は保護されています。シートの保護を解除して"
     elif state.formulas is not False:
         en, ja = "holds formulas, which the solution would replace. Clear them", "に数式があります。数式を消去して"
+    elif any(map(target.overlaps, inputs)):
+        en, ja = (
+            "overlaps K, y or epsilon. Give a cells of its own",
+            "が K、y、epsilon と重なっています。a を別の範囲にして",
+        )
+    elif any(isinstance(cell, str) and cell.strip() for cell in cells):
+        en, ja = (
+            "holds text, which the solution would replace. Clear it",
+            "に文字列があります。消去するか a を別の範囲にして",
+        )
     elif state.merged is not False:
         en, ja = "has merged cells. Unmerge them", "に結合セルがあります。結合を解除して"
     elif state.sheet_filtered and target.rows > 1:  # Excel misplaces an array that is written across hidden rows.
@@ -125,19 +144,23 @@ def _check_writable(target: Place) -> Orders[None]:
 
 def _cost(sheet: Place, kernel: Operand, epsilon: Operand) -> Orders[tuple[object, str]]:
     """C, and where it is from: another formula on the same K, a label beside epsilon, or the user."""
-    kernel_place = yield from _locate(kernel)
+    kernel_place = yield from _locate(sheet, kernel)
     named: dict[object, Operand] = {}
     for function, (kernel_at, cost_at) in _NAMING_COST.items():
         for formula in (yield from orders.find(sheet, f"{function}(")).values():
             for call in calls(formula, function):
                 usable = len(call) > cost_at and call[kernel_at].is_reference
-                if usable and (yield from _locate(call[kernel_at])) == kernel_place:
+                if usable and (yield from _locate(sheet, call[kernel_at])) == kernel_place:
                     named[call[cost_at].text.replace("$", "")] = call[cost_at]
     if len(named) == 1:
         [(text, cost)] = named.items()
         if cost.is_reference or cost.number is not None:
-            return (yield from _value(cost)), f" ({text})" * cost.is_reference
-    if not named and epsilon.is_reference and (cell := (yield from _labelled_cost((yield from _locate(epsilon))))):
+            return (yield from _value(sheet, cost)), f" ({text})" * cost.is_reference
+    if (
+        not named
+        and epsilon.is_reference
+        and (cell := (yield from _labelled_cost((yield from _locate(sheet, epsilon)))))
+    ):
         return (yield from orders.read(cell)), f" ({cell})"
     prompt = say(
         "Enter C, the upper limit of each a and a*. The article uses 40.",

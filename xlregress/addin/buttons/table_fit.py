@@ -6,7 +6,7 @@ import numpy as np
 
 from xlregress import progress
 from xlregress.addin import orders
-from xlregress.addin.buttons.workbooks import xlsx_bytes
+from xlregress.addin.buttons.workbooks import add_report, xlsx_bytes
 from xlregress.addin.conversations import ExcelRefused, Orders, in_background
 from xlregress.addin.orders import Place
 from xlregress.errors import UserError
@@ -24,7 +24,7 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
     table = yield from _table_at(selection, least_columns=1 if kind == "ar" else 2)
     name = f"{shortened(table.sheet)}!{table}"
     check_cell_count(name, table.rows, table.columns)
-    date1904, taken_names = yield from orders.describe(table.book)
+    date1904, taken_names, *_ = yield from orders.describe(table.book)
     with calling_from(options.language, date1904):
         grid = read_grid((yield from orders.read(table)), name, table.row, remember=False)
         if grid.height < 2:
@@ -40,17 +40,7 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
                 return xlsx_bytes(sheets)
 
         xlsx = yield from in_background(report)
-    book = yield from orders.open_copy("xlregress-report", xlsx)
-    try:
-        yield from orders.move_sheets(book, table.book)
-    except ExcelRefused as refusal:
-        return say(
-            f"The report is in the new workbook {book}, because {table.book} did not take it. A workbook whose "
-            f"structure is protected, or an .xls file, cannot.\n\n{refusal}",
-            f"{table.book} に追加できなかったため、レポートは新しいブック {book} にあります。"
-            f"構成が保護されたブックや .xls ファイルには追加できません。\n\n{refusal}",
-        )
-    return ""
+    return (yield from add_report(xlsx, table.book))
 
 
 def _table_at(selection: Place, least_columns: int) -> Orders[Place]:

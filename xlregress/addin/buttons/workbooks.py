@@ -5,9 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xlregress.addin import orders
-from xlregress.addin.conversations import Orders
+from xlregress.addin.conversations import ExcelRefused, Orders
 from xlregress.files.xlsx_writer import write_workbook
+from xlregress.host import say
 from xlregress.reports.sheet import Sheet
+
+# As XlFileFormat: xlsb, xlsx, xlsm, xltm, xltx, and strict xlsx. A text format saves the active sheet alone.
+_KEEPING_EVERY_SHEET = {50, 51, 52, 53, 54, 61}
 
 
 def xlsx_bytes(sheets: Sequence[Sheet]) -> bytes:
@@ -23,3 +27,33 @@ def open_bound(name: str, xlsx: bytes) -> Orders[str]:
     book = yield from orders.open_copy(name, xlsx)
     yield from orders.bind(book)
     return book
+
+
+def add_report(xlsx: bytes, target: str) -> Orders[str]:
+    """Adds the sheets to a workbook. Where that could lose anything they stay apart, and the result says why."""
+    book = yield from orders.open_copy("xlregress-report", xlsx)
+    try:
+        # Asked now, because the workbook may have been saved in another format during the fit.
+        described = yield from orders.describe(target)
+        if described.file_format not in _KEEPING_EVERY_SHEET:
+            reason = say(
+                "Its file format cannot keep a report beside your data. Save the report as a file of its own.",
+                "このファイル形式では、データとレポートを一緒に保存できません。レポートは別のファイルとして保存してください。",
+            )
+        elif described.rounds_to_display:
+            reason = say(
+                'Its option "Set precision as displayed" would round the model.',
+                "[表示桁数で計算する] が有効なため、モデルの数値が丸められてしまいます。",
+            )
+        else:
+            yield from orders.move_sheets(book, target)
+            return ""
+    except ExcelRefused as refusal:
+        reason = say(
+            f"Its structure may be protected, or it was closed or renamed.\n{refusal}",
+            f"ブックの構成が保護されているか、閉じられたか、名前が変わった可能性があります。\n{refusal}",
+        )
+    return say(
+        f"The report is in the new workbook {book}, and not in {target}. {reason}",
+        f"レポートは {target} ではなく、新しいブック {book} にあります。{reason}",
+    )

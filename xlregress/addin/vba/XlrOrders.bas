@@ -9,6 +9,7 @@ Private Declare PtrSafe Function MessageBoxW Lib "user32" (ByVal owner As LongPt
 
 Private Const ESC_PRESSED As Long = 18
 Private Const ASK_NUMBER As Long = 1
+Private Const ASK_TEXT As Long = 2
 Private Const ASK_RANGE As Long = 8
 Private Const MOST_MATCHES As Long = 50
 #If Win64 Then
@@ -24,6 +25,8 @@ Public Sub XlrCarryOut(ByRef reply As Variant, ByRef answer As Variant)
         XlrTell CStr(reply(2)), CLng(reply(3)), answer
     Case "ask number"
         answer = Application.InputBox(Prompt:=CStr(reply(2)), Title:="xlregress", Type:=ASK_NUMBER)
+    Case "ask text"
+        answer = Application.InputBox(Prompt:=CStr(reply(2)), Title:="xlregress", Default:=CStr(reply(3)), Type:=ASK_TEXT)
     Case "ask cell"
         Set area = RangeAt(reply(3))
         answer = PlaceOf(Application.InputBox(Prompt:=CStr(reply(2)), Title:="xlregress", _
@@ -35,7 +38,11 @@ Public Sub XlrCarryOut(ByRef reply As Variant, ByRef answer As Variant)
             If TypeName(ActiveSheet) = "Worksheet" Then answer = PlaceOf(ActiveWindow.RangeSelection)
         End If
     Case "locate"
-        answer = PlaceOf(Application.Range(CStr(reply(2))))
+        ' A dialog or an event may have brought another sheet to the front.
+        Set area = RangeAt(reply(2))
+        area.Worksheet.Parent.Activate
+        area.Worksheet.Activate
+        answer = PlaceOf(Application.Range(CStr(reply(3))))
     Case "region"
         answer = PlaceOf(RegionAround(RangeAt(reply(2))))
     Case "find"
@@ -47,6 +54,9 @@ Public Sub XlrCarryOut(ByRef reply As Variant, ByRef answer As Variant)
     Case "inspect"
         Set area = RangeAt(reply(2))
         answer = Array(area.HasFormula, area.MergeCells, area.Locked, area.Worksheet.ProtectContents, area.Worksheet.FilterMode)
+    Case "layout"
+        Set area = RangeAt(reply(2))
+        answer = Array(MergedAreas(area), TotalsRows(area), HiddenRows(area))
     Case "write"
         Set area = RangeAt(reply(2))
         area.Value2 = reply(3)
@@ -54,7 +64,7 @@ Public Sub XlrCarryOut(ByRef reply As Variant, ByRef answer As Variant)
         Application.Calculate
     Case "describe"
         Set wb = Workbooks(CStr(reply(2)))
-        answer = Array(wb.Date1904, SheetNames(wb))
+        answer = Array(wb.Date1904, SheetNames(wb), wb.FileFormat, wb.PrecisionAsDisplayed)
     Case "version"
         answer = Application.Version & "." & CStr(Application.Build) & ", " & BITNESS & ", " & Application.OperatingSystem
     Case "open"
@@ -117,6 +127,43 @@ Private Function FormulasWith(ByVal ws As Worksheet, ByVal wanted As String) As 
     FormulasWith = matches
 End Function
 
+' These three give their addresses or row numbers as text, with a space before each.
+Private Function MergedAreas(ByVal area As Range) As String
+    Dim i As Long, j As Long, anyMerged As Variant, cell As Range
+    For j = 1 To area.Columns.Count
+        anyMerged = area.Columns(j).MergeCells
+        If IsNull(anyMerged) Then anyMerged = True
+        If anyMerged Then
+            i = 1
+            Do While i <= area.Rows.Count
+                Set cell = area.Cells(i, j).MergeArea
+                If cell.Rows.Count + cell.Columns.Count > 2 Then MergedAreas = MergedAreas & " " & cell.Address
+                i = cell.Row + cell.Rows.Count - area.Row + 1
+            Loop
+        End If
+    Next j
+End Function
+
+Private Function TotalsRows(ByVal area As Range) As String
+    Dim listed As ListObject
+    For Each listed In area.Worksheet.ListObjects
+        If listed.ShowTotals Then
+            If Not Intersect(listed.TotalsRowRange, area) Is Nothing Then TotalsRows = TotalsRows & " " & listed.TotalsRowRange.Row
+        End If
+    Next listed
+End Function
+
+' Row by row, because SpecialCells fails on a protected sheet and sets off events.
+Private Function HiddenRows(ByVal area As Range) As String
+    Dim ws As Worksheet, numbers() As String, i As Long
+    Set ws = area.Worksheet
+    ReDim numbers(area.Row To area.Row + area.Rows.Count - 1)
+    For i = LBound(numbers) To UBound(numbers)
+        If ws.Rows(i).Hidden Then numbers(i) = " " & i
+    Next i
+    HiddenRows = Join(numbers, "")
+End Function
+
 Private Function SheetNames(ByVal wb As Workbook) As Variant
     Dim titles() As Variant, i As Long
     ReDim titles(1 To wb.Sheets.Count)
@@ -145,7 +192,7 @@ Private Function StoppedWhileWaiting(ByVal progressText As String) As Boolean
     Application.StatusBar = progressText
     For i = 1 To 10
         Sleep 20
-        DoEvents
+        XlrYield
     Next i
     Application.EnableCancelKey = xlDisabled
     Exit Function

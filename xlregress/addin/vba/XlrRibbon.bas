@@ -3,7 +3,12 @@ Attribute VB_Name = "XlrRibbon"
 Option Explicit
 Option Private Module
 
+' Typing in a cell can halt a macro without a word, so being busy expires.
+Private Const SECONDS_BUSY As Single = 2
+
 Private typedOptions As String
+Private yielded As Boolean
+Private yieldedAt As Single
 
 Public Sub XlrGetLabel(control As IRibbonControl, ByRef returnedVal As Variant)
     On Error Resume Next
@@ -22,6 +27,11 @@ End Sub
 
 Public Sub XlrOnButton(control As IRibbonControl)
     Dim reply As Variant, answer As Variant, failure As String
+    If yielded And Abs(Timer - yieldedAt) < SECONDS_BUSY Then
+        XlrTell XlrSetting("busy"), vbInformation
+        yieldedAt = Timer
+        Exit Sub
+    End If
     ' Protected View refuses settings such as these.
     On Error Resume Next
     ' Esc counts only while Python works, so it cannot cut a change to the workbook in half.
@@ -35,14 +45,22 @@ Public Sub XlrOnButton(control As IRibbonControl)
         If reply(0) = 0 Then Exit Do
         reply = XlrAsk("proceed", Array(reply(0), answer, failure))
     Loop
-    ClearStatusBar
+    Finish
     Exit Sub
 Failed:
     XlrTell Err.Description, vbExclamation
-    ClearStatusBar
+    Finish
 End Sub
 
-Private Sub ClearStatusBar()
+' The one moment at which another button can be pressed.
+Public Sub XlrYield()
+    yielded = True
+    yieldedAt = Timer
+    DoEvents
+End Sub
+
+Private Sub Finish()
+    yielded = False
     On Error Resume Next
     Application.StatusBar = False
 End Sub

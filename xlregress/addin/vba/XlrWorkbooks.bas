@@ -91,13 +91,15 @@ Public Sub XlrEnterAgain(ByVal wb As Workbook)
     ' Otherwise each entry would calculate all that depends on it.
     usualMode = Application.Calculation
     Application.Calculation = xlCalculationManual
-    On Error Resume Next
+    On Error GoTo Failed
     EnterEachAgain wb
+    Application.Calculation = usualMode
+    Exit Sub
+Failed:
     failureNumber = Err.Number
     failure = Err.Description
-    On Error GoTo 0
     Application.Calculation = usualMode
-    If failureNumber <> 0 Then Err.Raise failureNumber, "xlregress", failure
+    Err.Raise failureNumber, "xlregress", failure
 End Sub
 
 Private Sub EnterEachAgain(ByVal wb As Workbook)
@@ -116,6 +118,8 @@ End Sub
 ' The cell is an Object because Formula2 would not compile in Excel 2016 and 2019.
 Private Sub EnterAgain(ByVal cell As Object)
     Dim spilling As String
+    ' Entered again, it would become text.
+    If cell.NumberFormat = "@" Then Exit Sub
     If cell.HasArray Then
         If cell.Address = cell.CurrentArray.Cells(1, 1).Address Then cell.CurrentArray.FormulaArray = cell.FormulaArray
         Exit Sub
@@ -138,6 +142,8 @@ Private Function FormulaCells(ByVal ws As Worksheet, ByVal kinds As Long) As Ran
     On Error Resume Next
     Application.EnableEvents = False
     Set FormulaCells = ws.Cells.SpecialCells(xlCellTypeFormulas, kinds)
+    ' Otherwise the error outlives this function.
+    Err.Clear
     Application.EnableEvents = eventsWereOn
 End Function
 
