@@ -1,5 +1,9 @@
 """What the tests with and without Wine share."""
 
+import os
+
+import pytest
+
 # a - a* for the article's crops, with C = 40, epsilon = 0.1 and sigma = 2.
 ARTICLE_OPTIMUM = [
     -38.6949355780,
@@ -26,3 +30,8 @@ if sys.platform != "win32":
 from xlwings.udfs import generate_vba_wrapper
 generate_vba_wrapper("xlregress.udfs", xlregress.udfs, sys.stdout, types.SimpleNamespace(Name="book.xlsm"))
 """
+
+
+def lacking(message):
+    """A test that needs a missing program is skipped, except in CI."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)

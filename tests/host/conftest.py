@@ -1,16 +1,14 @@
-import os
-
 import pytest
 
 from tests.host import wine
+from tests.host.common import lacking
 
 
 @pytest.fixture(scope="session")
 def windows():
     """Windows Python under Wine, with the built wheel installed."""
     if not wine.is_ready():
-        message = "needs Debian's wine and wine64, and a run of .ci/setup-wine"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(message)
+        lacking("needs Debian's wine and wine64, and a run of .ci/setup-wine")
     with wine.with_wheel():
         yield wine
 

@@ -21,7 +21,8 @@ XLREGRESS = r"C:\venv\Scripts\xlregress.exe"
 ENVIRONMENT = os.environ | {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b",
+    # Wine has stand-ins for the Visual C++ Redistributable, and a clean Windows has none.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b;msvcp140,vcomp140,concrt140=n",
     "LC_ALL": "C.UTF-8",
     "PYTHONUTF8": "1",
     "PYTHONDONTWRITEBYTECODE": "",
@@ -57,6 +58,17 @@ def install_addin():
     assert done.returncode == 0, done.stdout + done.stderr
     [path] = PREFIX.glob("drive_c/users/*/AppData/Roaming/Microsoft/Excel/XLSTART/*")
     return path
+
+
+@contextmanager
+def with_redistributable():
+    """For a while, the Visual C++ Redistributable is installed."""
+    copies = [Path(shutil.copy(dll, CACHE / "python")) for dll in (CACHE / "redistributable").iterdir()]
+    try:
+        yield
+    finally:
+        for copy in copies:
+            copy.unlink()
 
 
 def local_path(windows_path):
