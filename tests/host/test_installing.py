@@ -10,6 +10,22 @@ from xlregress.addin.build import read_addin
 from xlregress.addin.sources import build_stamp
 
 MAIN = "from xlregress.cli import main; main()"
+# What Python raises where Windows refuses a file.
+REFUSING = """
+import sys
+class Refusing:
+    def find_spec(name, *_):
+        if name == "{module}":
+            raise ImportError("DLL load failed while importing it: {reason}")
+sys.meta_path.insert(0, Refusing)
+"""
+BLOCKING_XLWINGS = """
+import ctypes, sys
+def refuse(event, arguments):
+    if event == "ctypes.dlopen" and "xlwings64" in str(arguments[0]):
+        raise ctypes.WinError(4551, "Blocked.")
+sys.addaudithook(refuse)
+"""
 TRUSTED_LOCATIONS = r"HKCU\Software\Policies\Microsoft\Office\16.0\Excel\Security\Trusted Locations"
 
 
@@ -21,7 +37,7 @@ def addin(installed):
 
 
 def command(action, python=wine.PYTHON, before="pass"):
-    done = wine.run(python, "-c", f"{before}; {MAIN}", "addin", action)
+    done = wine.run(python, "-c", f"{before}\n{MAIN}", "addin", action)
     assert "Traceback" not in done.stderr
     return done.returncode, done.stdout + done.stderr
 
@@ -34,11 +50,55 @@ def rewrite(addin, old, new):
             package.writestr(name, part.replace(old.encode(), new.encode()))
 
 
-def test_install_compiles_the_solver_and_finds_the_dll(addin):
+def test_install_finds_the_dll(addin):
     launch, build = read_addin(addin)
     assert (addin.name, launch.python, build) == ("xlregress.xlam", wine.PYTHON, build_stamp())
     assert all(wine.local_path(dll).is_file() for dll in (launch.dll32, launch.dll64))
+
+
+def test_a_clean_windows_passes_and_hears_what_would_make_it_faster(addin):
+    status, output = command("check")
+    assert status == 0
+    assert "numba does not load" in output
+    assert "Visual C++ Redistributable" in output
+    assert "A fit sent through the DLL gave the right result" in output
+
+
+def test_with_the_redistributable_install_compiles_the_solver(addin):
+    with wine.with_redistributable():
+        status, output = command("install")
+    assert status == 0
+    assert "numba: loads" in output
     assert list(wine.local_path(r"C:\venv\Lib\site-packages\xlregress").rglob("*.nbi"))
+
+
+@pytest.mark.parametrize("action", ["install", "check"])
+@pytest.mark.parametrize(
+    ("module", "reason", "advice"),
+    [
+        ("numpy._core._multiarray_umath", "An Application Control policy has blocked this file.", "Turn off Smart App"),
+        ("scipy.linalg._fblas", "The specified module could not be found.", "Install xlregress again"),
+    ],
+)
+def test_a_library_that_windows_does_not_load_is_named(addin, action, module, reason, advice):
+    status, output = command(action, before=REFUSING.format(module=module, reason=reason))
+    assert status
+    assert f"{module.partition('._')[0]} does not load" in output
+    assert reason in output
+    assert advice in output
+
+
+def test_a_blocked_dll_of_xlwings_is_explained(addin):
+    status, output = command("check", before=BLOCKING_XLWINGS)
+    assert status
+    assert "xlwings' DLL does not load" in output
+    assert "Turn off Smart App Control" in output
+
+
+def test_an_arm_python_is_told_to_use_x64(addin):
+    status, output = command("install", before="import sysconfig; sysconfig.get_platform = lambda: 'win-arm64'")
+    assert status
+    assert "Use an x64 Python" in output
 
 
 def test_installing_twice_changes_nothing(addin):

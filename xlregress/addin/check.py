@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 
 from xlregress.addin.build import Launch, read_addin
 from xlregress.addin.install import addin_path
+from xlregress.addin.libraries import not_loading, numba_state
 from xlregress.addin.sources import build_stamp, check_build
 from xlregress.addin.windows import Variant, library
 from xlregress.errors import UserError
@@ -44,8 +45,9 @@ def check() -> Iterator[str]:
     check_build(build)
     yield say("Version", "バージョン") + f": {build}"
 
+    yield numba_state()
     _call_through_dll(launch)
-    yield say("A formula sent through the DLL gave the right result.", "DLL を通した数式の計算は正常です。")
+    yield say("A fit sent through the DLL gave the right result.", "DLL を通したモデルの計算は正常です。")
     _check_excel_settings()
 
 
@@ -73,20 +75,27 @@ def _call_through_dll(launch: Launch) -> None:
     try:
         activate = library(launch.dll64 if sys.maxsize > 2**32 else launch.dll32).XLPyDLLActivateAuto
     except OSError as error:
-        raise _no_answer(str(error)) from None
+        raise not_loading(say("xlwings' DLL", "xlwings の DLL"), error) from None
     command = launch.command.encode("mbcs")
     if activate(ctypes.byref(outcome), command, _ACTIVATE):
         raise _no_answer(_import_failure(launch) or " ".join(ctypes.wstring_at(outcome.pointer).splitlines()[:2]))
     try:
         server = DumbDispatch(pythoncom.ObjectFromAddress(outcome.pointer, pythoncom.IID_IDispatch))
-        request = ["Func1", False, False, None, [""] * 3, 0.0, 2.0, 2.0]
-        _, [[result]], *_ = server.CallUDF("xlregress.addin.server", "formula", [build_stamp(), language(), request])
+        # With no setting, so that it is tuned, and on enough rows for numba to be used.
+        x = [[row / 100] for row in range(300)]
+        request = ["SVR_PREDICT", False, False, None, 0, [""] * 3, [[math.sin(at)] for [at] in x], x, 1.005]
+        _, [[*_, result]], *_ = server.CallUDF(
+            "xlregress.addin.server", "formula", [build_stamp(), language(), request]
+        )
     except (pythoncom.com_error, ValueError) as error:
         raise _no_answer(str(error)) from None
     finally:
         activate(ctypes.byref(Variant()), command, _END)
-    if not (isinstance(result, float) and math.isclose(result, math.exp(-0.5))):
-        raise _no_answer(f"Func1(0, 2, 2) = {result!r}")
+    if not (isinstance(result, float) and math.isclose(result, math.sin(1.005), abs_tol=0.05)):
+        raise UserError(
+            f"A test fit of a sine gave this in place of 0.84: {result}",
+            f"正弦曲線を当てはめるテストで、0.84 のはずの結果が次のようになりました: {result}",
+        )
 
 
 def _import_failure(launch: Launch) -> str:

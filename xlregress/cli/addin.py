@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from xlregress.addin.libraries import check_libraries
 from xlregress.addin.windows import is_japanese
 from xlregress.cli.outputs import check_replaceable, force_option
+from xlregress.core.compiler import numba_failure
 from xlregress.errors import UserError
 from xlregress.files.saving import saving
 from xlregress.host import calling_from, say
@@ -21,13 +23,15 @@ def addin(context: click.Context) -> None:
 @addin.command()
 def install() -> None:
     """Put the add-in where Excel loads it, and test it."""
+    check_libraries()
     from xlregress.addin import check as checks
     from xlregress.addin import install as installation
     from xlregress.core.svr import compile_kernels
 
     changed = installation.install()
-    click.echo(say("Compiling the solver, which can take a minute…", "ソルバーをコンパイルしています（1 分ほど）…"))
-    compile_kernels()
+    if not numba_failure():
+        click.echo(say("Compiling the solver, which can take a minute…", "ソルバーをコンパイルしています（1 分ほど）…"))
+        compile_kernels()
     for line in checks.check():
         click.echo(line)
     if changed:
@@ -55,6 +59,7 @@ def uninstall() -> None:
 @addin.command()
 def check() -> None:
     """Find what is wrong with the set-up."""
+    check_libraries()
     from xlregress.addin import check as checks
 
     for line in checks.check():
@@ -79,6 +84,7 @@ def build(file: Path, force: bool) -> None:
             f"{file}: アドインのファイル名は .xlam で終わる必要があります。",
         )
     check_replaceable(file, force)
+    check_libraries()
     with saving(file, force) as opened:
         opened.write(addin_bytes(this_python()))
     click.echo(file)
