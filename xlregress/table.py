@@ -1,6 +1,7 @@
 """The values that a worksheet holds."""
 
 import math
+import zlib
 from collections.abc import Sequence
 from enum import Enum
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
+LONGEST_TEXT = 255  # Longer text in an array turns a VBA function's whole result into #VALUE!.
 
 
 class ExcelError(Enum):
@@ -46,6 +48,14 @@ Table = Sequence[Sequence[Cell]]
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+def fitting_a_cell(text: str) -> str:
+    """Text that is too long for a result is cut, and ends in a checksum that keeps it apart from others."""
+    units = text.encode("utf-16-le", "replace")  # As Excel counts: 𠮷 is two.
+    if len(units) <= 2 * LONGEST_TEXT:
+        return text
+    return units[: 2 * (LONGEST_TEXT - 9)].decode("utf-16-le", "ignore") + f"…{zlib.crc32(units):08x}"
 
 
 def number_cell(value: float) -> Cell:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.host.excel import Excel
-from xlregress.addin import server
+from xlregress.addin import desktop, server
 from xlregress.addin.build import Launch, addin_bytes
 
 FAILED = -2147467259
@@ -46,11 +46,15 @@ class InProcess:
         self.starts, self.requests = [], []
         self.can_start = True
         self.deaths = 0
+        self.shows_dialog = False
+        self.esc = iter(())  # Whether the key is down, at each look.
 
     def ask(self, call, *arguments):
         if call == "activate" and arguments[2] == 1:
             self.starts.append(arguments[1])
             return (0, ("object", 1)) if self.can_start else (FAILED, "Could not create Python process.")
+        if call == "process_id":
+            return 1
         if call != "invoke":
             return 0, None
         if self.deaths:
@@ -71,5 +75,8 @@ def addin(tmp_path_factory):
 
 
 @pytest.fixture
-def excel(addin):
-    return Excel(addin, InProcess())
+def excel(addin, monkeypatch):
+    dll = InProcess()
+    monkeypatch.setattr(desktop, "shows_dialog", lambda _: dll.shows_dialog)
+    monkeypatch.setattr(desktop, "esc_is_down", lambda _: next(dll.esc, False))
+    return Excel(addin, dll)

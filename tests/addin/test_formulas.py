@@ -1,7 +1,7 @@
 """The boundary between a cell and Python."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import pytest
 from pyopenvba.interpreter._values import EMPTY
@@ -21,7 +21,7 @@ def excel(excel):
 
 
 def sent(excel):
-    return excel.dll.requests[-1][5:]
+    return excel.dll.requests[-1][6:]
 
 
 def test_a_number_comes_back_as_a_number(excel):
@@ -64,7 +64,7 @@ def test_a_blank_cell_is_not_an_omitted_argument(excel):
 
 def test_whole_columns_and_rows_are_sent_only_as_far_as_they_are_used(excel):
     assert excel.formula("=SVR_PREDICT(B:B, A1:A1048576)") == excel.formula("=SVR_PREDICT(B1:B7, A1:A7)")
-    assert len(excel.dll.requests[0][5]) == len(excel.dll.requests[0][6]) == 7
+    assert len(excel.dll.requests[0][6]) == len(excel.dll.requests[0][7]) == 7
     excel.formula("=Func1(2:2, 3:3, 1)")
     assert len(sent(excel)[0][0]) < 100
 
@@ -103,47 +103,48 @@ def test_a_range_that_python_has_forgotten_is_sent_again(excel):
     expected = math.exp(-sum((row / 1000) ** 2 for row in range(600)) / 200)
     for forget in False, False, True, False:
         if forget:
-            server._kept.clear()
+            crowd_out_what_python_keeps()
         assert excel.formula("=Func1(D1:D600, E1:E600, 10)") == pytest.approx(expected, rel=1e-12)
-    assert [request[5] is None for request in excel.dll.requests] == [False, True, True, False, True]
+    assert [request[6] is None for request in excel.dll.requests] == [False, True, True, False, True]
 
 
-@pytest.fixture
-def clock(excel):
-    """VBA's Timer stands still until a test moves it."""
-    now = [datetime(2024, 1, 5, 12)]
-    excel.model.interpreter.clock = lambda: now[0]
-    return now
+def crowd_out_what_python_keeps():
+    cells = ((0.0,),) * 600
+    for _ in range(20):
+        server.formula(sources.build_stamp(), "en", ["Func1", False, False, None, 1, [""] * 3, cells, cells, 1.0])
 
 
-def paste_model(excel, corner, slope):
-    """Returns the table, and a formula that predicts from it."""
-    x = column(range(60))
-    table = pasted(SVR_FIT([[slope * value] for [value] in x], x, "kernel=linear; epsilon=0; C=100"))
-    excel.fill(corner, [["#N/A" if cell == ExcelError.NA.scode else cell for cell in row] for row in table])
-    address = excel.range(corner).vba_get("Resize", [len(table), len(table[0])]).vba_get("Address")
-    return table, f"=MODEL_PREDICT({address}, {{}})"
+LINEAR = "kernel=linear; epsilon=0; C=100"
 
 
-def test_a_model_is_read_once_for_a_whole_run_of_cells(excel, clock):
-    (table, first), (_, second) = paste_model(excel, "D1", 2.0), paste_model(excel, "M1", 3.0)
-    for x in range(1, 4):
-        assert [excel.formula(each.format(x)) for each in (first, second)] == pytest.approx([2 * x, 3 * x])
-    assert [request[5] is None for request in excel.dll.requests] == [False] * 2 + [True] * 4
-    # Nobody can edit a cell between two calls of a run, so that is not looked for. After a pause, it is.
+def test_an_edit_to_a_pasted_model_is_seen_however_soon_it_comes(excel):
+    excel.model.interpreter.clock = lambda: datetime(2024, 1, 5, 12)
+    table = pasted(SVR_FIT(column(range(0, 120, 2)), column(range(60)), LINEAR))
+    excel.fill("D1", [["#N/A" if cell == ExcelError.NA.scode else cell for cell in row] for row in table])
+    address = excel.range("D1").vba_get("Resize", [len(table), len(table[0])]).vba_get("Address")
+    for x in 1, 2:
+        assert excel.formula(f"=MODEL_PREDICT({address}, {x})") == pytest.approx(2 * x)
+    assert sent(excel)[0] is None
     excel.fill(f"E{len(table) - 5}", [[99.0]])
-    assert excel.formula(first.format(4)) == pytest.approx(8)
-    clock[0] += timedelta(seconds=0.2)
-    assert "check value" in excel.formula(first.format(4))[0][1]
+    assert "check value" in excel.formula(f"=MODEL_PREDICT({address}, 3)")[0][1]
 
 
-def test_a_new_fit_in_the_same_cells_is_seen_within_a_run(excel, clock):
-    for slope in (2.0, 2.000001, 5.0):
-        _, formula = paste_model(excel, "D1", slope)
-        for _ in range(2):
-            assert excel.formula(formula.format(10)) == pytest.approx(10 * slope, rel=1e-9)
-    server._kept.clear()
-    assert excel.formula(formula.format(1)) == pytest.approx(5)
+def test_spilled_models_are_sent_once_each_until_they_are_fitted_again(excel):
+    def predicted(x):
+        return [excel.formula(f"=MODEL_PREDICT({model}, {x})") for model in ("D2#", "P2#")]
+
+    excel.fill("D1", [[2.0]])
+    for corner, slope in ("D2", "D1"), ("P2", 3):
+        excel.range(corner).vba_set("Formula2", f'=SVR_FIT({slope}*SEQUENCE(60), SEQUENCE(60), "{LINEAR}")')
+    assert predicted(1) == pytest.approx([2, 3])
+    excel.dll.requests.clear()
+    assert predicted(2) == pytest.approx([4, 6])
+    assert [request[6] for request in excel.dll.requests] == [None, None]
+    for slope in 2.000001, 5.0, 2.0:
+        excel.fill("D1", [[slope]])
+        assert predicted(10) == pytest.approx([10 * slope, 30], rel=1e-9)
+    crowd_out_what_python_keeps()
+    assert predicted(1) == pytest.approx([2, 3])
 
 
 def test_the_calling_workbooks_date_system_is_used(excel, monkeypatch):
@@ -158,11 +159,30 @@ def test_the_calling_workbooks_date_system_is_used(excel, monkeypatch):
 
 
 def test_the_function_wizard_previews_only_quick_work(excel):
-    excel.in_wizard = True
+    excel.toolbar_is_off = excel.dll.shows_dialog = True
     assert len(excel.formula("=SVR_PREDICT(B1:B7, A1:A7)")) == 7
     [[error, reason]] = excel.formula("=SVR_PREDICT(SEQUENCE(2001), SEQUENCE(2001))")
     assert error is ExcelError.NA
     assert "press OK" in reason
+
+
+def test_a_tuned_workbook_calculates_as_it_opens_and_beside_the_find_dialog(excel):
+    excel.range("D1").vba_set("Formula2", "=SVR_PREDICT(B1:B7, A1:A7, 3, SVR_TUNE(B1:B7, A1:A7))")
+    before = excel.read("D1")
+    assert before == pytest.approx(6, abs=1)
+    excel.reopen()
+    assert any(request[2] for request in excel.dll.requests), "nothing was calculated with the toolbar off"
+    assert excel.read("D1") == before
+    excel.dll.shows_dialog = True
+    assert excel.formula("=SVR_PREDICT(B1:B7, A1:A7, 3, SVR_TUNE(B1:B7, A1:A7))") == before
+
+
+@pytest.mark.parametrize("letter", ["q", "𠮷"])
+def test_a_long_header_does_not_spoil_a_result(excel, letter):
+    excel.fill("B1", [[letter * (300 // len(letter.encode("utf-16-le")) * 2)]])
+    [header], [first], *_ = excel.formula("=OLS_PREDICT(B1:B7, A1:A7)")
+    assert letter * 100 in header
+    assert first == pytest.approx(2)
 
 
 def test_a_dead_python_is_started_again_within_the_call(excel):

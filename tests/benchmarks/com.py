@@ -42,7 +42,7 @@ class Server:
         kept = [self.kept.get(position, ("", None)) for position in range(len(arguments))]
         tickets = [ticket if cells == earlier else "" for cells, (ticket, earlier) in zip(arguments, kept, strict=True)]
         sent = [None if ticket else as_variant(cells) for ticket, cells in zip(tickets, arguments, strict=True)]
-        request = as_list(self.build, "en", as_list(name, False, False, None, as_list(*tickets), *sent))
+        request = as_list(self.build, "en", as_list(name, False, False, None, 0, as_list(*tickets), *sent))
         status, reply, seconds = self.dll.ask("invoke", self.address, "CallUDF", [server.__name__, "formula", request])
         assert status == 0 and reply[2][0] == 0, reply
         self.kept |= {position: (ticket, arguments[position]) for position, ticket in enumerate(reply[2][3:]) if ticket}

@@ -6,8 +6,10 @@ are built here as VBA builds them. A value is None (Empty), a plain scalar, ("nu
 """
 
 import ctypes
+import os
 import pickle
 import sys
+import threading
 import time
 from ctypes import POINTER, byref, c_int32, c_uint32, c_void_p
 
@@ -16,7 +18,9 @@ from xlregress.addin.windows import VT_ERROR, Variant, com_function, library
 VT_EMPTY, VT_NULL, VT_I4, VT_R8, VT_DATE, VT_BSTR, VT_DISPATCH, VT_BOOL, VT_VARIANT = 0, 1, 3, 5, 7, 8, 9, 11, 12
 VT_VARIANT_ARRAY = 0x2000 | VT_VARIANT
 METHOD_OR_GET = 3
+ESC, KEY_UP = 0x1B, 2
 
+at_next_call = []
 automation, kernel = library("oleaut32"), library("kernel32")
 automation.SysAllocString.restype = automation.SafeArrayCreate.restype = kernel.LoadLibraryA.restype = c_void_p
 
@@ -108,6 +112,8 @@ def invoke(address, name, values):
     for variant, value in zip(variants, reversed(values), strict=True):
         store(variant, value)
     arguments = Arguments(ctypes.addressof(variants), None, len(values), 0)
+    while at_next_call:
+        at_next_call.pop().start()
     start = time.perf_counter()
     status = method(address, 5, no_interface, byref(ctypes.c_wchar_p(name)), 1, 0, byref(member)) if name else 0
     status = status or method(
@@ -124,9 +130,46 @@ def release(address):
     return method(address, 2)
 
 
+def process_id():
+    return os.getpid()
+
+
+def window(class_name, visible):
+    """A window of this process, in front if it is visible."""
+    import win32con
+    import win32gui
+
+    kind = win32gui.WNDCLASS()
+    kind.lpszClassName, kind.lpfnWndProc = class_name, {}
+    win32gui.RegisterClass(kind)
+    handle = win32gui.CreateWindow(class_name, "", win32con.WS_VISIBLE * visible, 0, 0, 99, 99, 0, 0, 0, None)
+    if visible:
+        win32gui.SetForegroundWindow(handle)
+    return handle
+
+
+def close(handle):
+    import win32gui
+
+    class_name = win32gui.GetClassName(handle)
+    win32gui.DestroyWindow(handle)
+    win32gui.UnregisterClass(class_name, None)
+
+
+def tap_esc(after_seconds):
+    """On the keyboard of this Wine prefix, so long after the next call has begun."""
+
+    def tap():
+        library("user32").keybd_event(ESC, 0, 0, None)
+        time.sleep(0.15)
+        library("user32").keybd_event(ESC, 0, KEY_UP, None)
+
+    at_next_call.append(threading.Timer(after_seconds, tap))
+
+
 if __name__ == "__main__":
     library("ole32").CoInitialize(None)
-    calls = {call.__name__: call for call in (load, activate, invoke, release)}
+    calls = {call.__name__: call for call in (load, activate, invoke, release, process_id, window, close, tap_esc)}
     while request := pickle.load(sys.stdin.buffer):
         pickle.dump(calls[request[0]](*request[1:]), sys.stdout.buffer)
         sys.stdout.flush()

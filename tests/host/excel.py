@@ -89,7 +89,7 @@ class Excel:
         self.dll = dll
         self.language_id = 1033
         self.has_spills = True
-        self.in_wizard = False
+        self.toolbar_is_off = False  # In the Function Wizard, and while a workbook opens.
         # A button. For InputBox a value, an address, None for the suggestion, False for Cancel, or a function for one.
         self.answers = []
         self.while_waiting = lambda: None
@@ -100,6 +100,7 @@ class Excel:
         self.model = ExcelApplication.open(addin, with_vba=False)
         self.application = self.model.application
         self.application.simulation = self
+        self.application.cancel_key = missing_members.XL_INTERRUPT
         self.addin = self.application._this_workbook = self.model.workbook
         self.application.workbooks_.remove(self.addin)  # Workbooks does not list an add-in.
         self._intercept_declares()
@@ -187,6 +188,13 @@ class Excel:
             self.model.run(self.timers.pop().split("!")[1])
         return book
 
+    def reopen(self):
+        """As if Excel had saved the active workbook, and calculated it while opening it."""
+        self.toolbar_is_off = True
+        self.book.calculator.rebuild()
+        self.all_values()
+        self.toolbar_is_off = False
+
     def _intercept_declares(self):
         interpreter = self.model.interpreter
         interpreted = interpreter._call_name
@@ -210,6 +218,8 @@ class Excel:
                         self.prompts.append(given[1])
                         return self.answers.pop(0)
                     self.messages.append((given[1], int(given[3])))
+                case "getcurrentprocessid":
+                    return VBAInt(self.dll.ask("process_id"), "Long")
                 case "strptr":
                     return given[0]
                 case "sleep":
@@ -240,6 +250,8 @@ def _cell_function(name):
             excel.caller = outer
         if not isinstance(result, VBAArray):
             return scalar(result)
+        if any(isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * 255 for cell in result.items):
+            return scalar(VBAErrorValue(ExcelError.VALUE.value))
         height = len(plain(result))
         return values.Array([list(map(scalar, result.items[row::height])) for row in range(height)])
 

@@ -12,7 +12,7 @@ from pyopenvba.exceptions import VBARuntimeError
 from pyopenvba.interpreter._objects import MemberSpec, VBAObject
 from pyopenvba.interpreter._values import EMPTY, MISSING, VBAArray
 
-XL_A1, XL_AUTOMATIC, XL_ERROR_HANDLER = 1, -4105, 2
+XL_A1, XL_AUTOMATIC, XL_INTERRUPT, XL_ERROR_HANDLER = 1, -4105, 1, 2
 FILE_FORMATS = {"": 51, ".xlsx": 51, ".xlsm": 52, ".xlsb": 50, ".xls": 56, ".csv": 6, ".txt": -4158, ".ods": 60}
 
 
@@ -104,7 +104,7 @@ def _macro_options(application, macro, description, _, arguments):
 
 
 def _standard_toolbar(application, _):
-    return Record(Controls=lambda _: Record(Enabled=not application.simulation.in_wizard))
+    return Record(Controls=lambda _: Record(Enabled=not application.simulation.toolbar_is_off))
 
 
 def _add_workbook(workbooks, template):

@@ -1,5 +1,7 @@
 """The installed add-in's own VBA, through xlwings' real DLL and COM server, under Wine."""
 
+import time
+from contextlib import contextmanager
 from itertools import count
 
 import numpy as np
@@ -7,6 +9,7 @@ import openpyxl
 import pytest
 from pyopenvba.exceptions import VBARuntimeError
 from pyopenvba.interpreter._values import VBAArray, VBAErrorValue
+from sklearn.svm import SVR
 
 from tests.host.common import ARTICLE_OPTIMUM, GENERATE_WRAPPERS
 from tests.host.excel import Excel, from_wire, plain
@@ -149,6 +152,48 @@ def test_esc_stops_a_long_fit_and_python_carries_on(excel):
     assert "Esc to stop" in excel.statuses[-1]
     assert len(excel.book.sheets_) == 1
     assert excel.formula("=Func1(1, 1, 1)") == 1
+
+
+@contextmanager
+def window(dll, class_name, visible=True):
+    handle = dll.ask("window", class_name, visible)
+    try:
+        yield
+    finally:
+        dll.ask("close", handle)
+
+
+def test_esc_stops_a_formula_and_nothing_of_it_is_kept(excel, dll):
+    table = np.random.default_rng(0).normal(size=(1500, 3))
+    excel.fill("A1", table.tolist())
+    options = "C=10; epsilon=0.1; gamma=1"
+    formula = f'=MODEL_INFO(SVR_FIT(A1:A1500, B1:C1500, "{options}"), "r2")'
+    assert excel.formula("=Func1(1, 1, 1)") == 1
+    with window(dll, "XLMAIN"):
+        dll.ask("tap_esc", 0.1)
+        [[error, reason]] = excel.formula(formula)
+    assert (error, reason[:16]) == (ExcelError.VALUE, "Stopped with Esc")
+    time.sleep(0.5)
+    x = (table[:, 1:] - table[:, 1:].mean(axis=0)) / table[:, 1:].std(axis=0, ddof=1)
+    y = (table[:, 0] - table[:, 0].mean()) / table[:, 0].std(ddof=1)
+    assert excel.formula(formula) == pytest.approx(SVR(C=10, gamma=1).fit(x, y).score(x, y), abs=1e-3)
+
+
+def test_esc_in_another_program_stops_nothing(excel, dll, windows):
+    excel.fill("A1", np.random.default_rng(1).normal(size=(1500, 3)).tolist())
+    other = windows.Caller()
+    with window(other, "XLMAIN"):
+        dll.ask("tap_esc", 0.1)
+        assert 0 < excel.formula('=MODEL_INFO(SVR_FIT(A1:A1500, B1:C1500, "C=10; epsilon=0.1; gamma=1"), "r2")') < 1
+    other.close()
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_only_a_dialog_on_screen_is_the_function_wizard(excel, dll, visible):
+    excel.fill("A1", [[row, row**2] for row in range(12)])
+    excel.toolbar_is_off = True
+    with window(dll, "bosa_sdm_XL9", visible):
+        assert (excel.formula("=SVR_TUNE(B1:B12, A1:A12)")[0][0] is ExcelError.NA) == visible
 
 
 def test_the_guide_buttons(excel):

@@ -4,13 +4,11 @@ So Python never calls into Excel, and Excel is free between orders to show progr
 """
 
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import Context, copy_context
 from itertools import count
-from threading import Event
 from typing import Any, TypeAlias, TypeVar
 
-from xlregress import progress
+from xlregress.addin.background import Background, Cancelled
 from xlregress.errors import UserError
 from xlregress.functions.declaration import explained
 from xlregress.host import say
@@ -21,10 +19,6 @@ Orders: TypeAlias = Generator[tuple[object, ...], Any, Result]
 _WARNING, _INFORMATION = 48, 64  # The icons of a message box.
 _numbers = count(1)
 _open: dict[int, tuple[Orders[str], Context]] = {}
-
-
-class Cancelled(BaseException):
-    """The user pressed Esc or Cancel. Not an Exception, so that no handler in the work takes it for a failure."""
 
 
 class ExcelRefused(UserError):
@@ -65,28 +59,11 @@ def proceed(number: int, answer: object, failure: str) -> list[object]:
 
 def in_background(work: Callable[[], Result]) -> Orders[Result]:
     """Runs `work` on a thread, with its progress in the status bar. Esc ends it at its next report."""
-    abandoned = Event()
-    latest = 0.0, ""
-
-    def note(share: float, label: str) -> None:
-        nonlocal latest
-        if abandoned.is_set():
-            raise Cancelled
-        latest = share, label
-
-    def watched() -> Result:
-        with progress.watch(note):
-            return work()
-
-    threads = ThreadPoolExecutor(1)
-    outcome = threads.submit(copy_context().run, watched)
-    threads.shutdown(wait=False)
-    try:
-        wait([outcome], timeout=0.05)
-        while not outcome.done():
-            share, label = latest
-            if (yield "wait", f"xlregress: {share:.0%}  {label}  " + say("(Esc to stop)", "（Esc で中止）")):
+    with Background(work) as running:
+        pause = 0.05  # Quick work shows no progress. After that, the VBA does the waiting.
+        while not running.ends_within(pause):
+            pause = 0
+            status = f"xlregress: {running.share:.0%}  {running.label}  " + say("(Esc to stop)", "（Esc で中止）")
+            if (yield "wait", status):
                 raise Cancelled
-    finally:
-        abandoned.set()
-    return outcome.result()
+    return running.outcome.result()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from xlregress.table import ExcelError, Table
+from xlregress.table import ExcelError, Table, fitting_a_cell
 
 Exposed = TypeVar("Exposed", bound=Callable[..., Any])
 
@@ -32,13 +32,21 @@ def as_rows(result: Table | float | ExcelError) -> Table:
     return [[result]] if isinstance(result, float | ExcelError) else result
 
 
-def without_errors(table: Table) -> tuple[Table, list[tuple[int, int, ExcelError]]]:
-    """The cells with a gap for each error, and the errors by row and column: pywin32 cannot send an error value."""
+def for_excel(table: Table) -> tuple[Table, list[tuple[int, int, ExcelError]]]:
+    """The cells with long text cut and a gap for each error, and the errors by row and column.
+
+    pywin32 cannot send an error value.
+    """
     rows, errors = list(table), []
     for row, cells in enumerate(table):
-        if ExcelError in map(type, cells):
-            errors += [(row, column, cell) for column, cell in enumerate(cells) if isinstance(cell, ExcelError)]
-            rows[row] = ["" if isinstance(cell, ExcelError) else cell for cell in cells]
+        if not {str, ExcelError}.isdisjoint(map(type, cells)):
+            rows[row] = sent = list(cells)
+            for column, cell in enumerate(cells):
+                if isinstance(cell, ExcelError):
+                    errors.append((row, column, cell))
+                    sent[column] = ""
+                elif cell and isinstance(cell, str):
+                    sent[column] = fitting_a_cell(cell)
     return rows, errors
 
 
@@ -64,7 +72,7 @@ class StockCells:
 
     @staticmethod
     def _write(conversion: Any) -> None:
-        rows, errors = without_errors(as_rows(conversion.value))
+        rows, errors = for_excel(as_rows(conversion.value))
         if errors:
             from xlregress.addin.error_cells import object_worth
 

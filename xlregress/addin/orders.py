@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_range
 
-from xlregress.addin.conversations import Cancelled, Orders
+from xlregress.addin.background import Cancelled
+from xlregress.addin.conversations import Orders
 
 Cells = Sequence[Sequence[Any]]
 

@@ -12,8 +12,9 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from xlregress.addin import conversations
-from xlregress.addin.exposure import as_rows, expose, without_errors
+from xlregress.addin import conversations, desktop
+from xlregress.addin.background import Background, Cancelled
+from xlregress.addin.exposure import as_rows, expose, for_excel
 from xlregress.addin.sources import check_build
 from xlregress.errors import UserError
 from xlregress.functions import FUNCTIONS
@@ -22,6 +23,9 @@ from xlregress.host import Language, calling_from, say
 from xlregress.table import ExcelError, Table
 
 Reply = list[object]
+
+_SEND_AGAIN, _STOPPED = -1, -2
+_SECONDS_BETWEEN_LOOKS = 0.02  # Shorter than a tap on a key.
 
 # The Function Wizard calculates at every keystroke. These fit too many models for that, or do from so many rows.
 _MOST_ROWS_PREVIEWED = {
@@ -52,23 +56,28 @@ def _entry(answer: Callable[[str, Sequence[Any]], Reply]) -> Callable[[str, Lang
 def formula(build: str, request: Sequence[Any]) -> Reply:
     """The number of error cells, the cells, each error's row, column and code, and a ticket for each argument.
 
-    A first figure of -1 asks for the request again, without tickets.
+    Or else a negative first figure, which asks for the request without tickets, or says that Esc stopped the work.
     """
     try:
         check_build(build)
-        name, date1904, in_wizard, split, tickets, *sent = request
+        name, date1904, toolbar_is_off, split, excel, tickets, *sent = request
         if any(ticket and ticket not in _kept for ticket in tickets):
-            return [-1, None]
+            return [_SEND_AGAIN, None]
         arguments = [_kept[ticket] if ticket else cells for ticket, cells in zip(tickets, sent, strict=False)]
         with calling_from(date1904=bool(date1904)):
-            result = _calculate(name, arguments, in_wizard, split)
+            # The toolbar is also off while a workbook opens, and the dialog's class is also that of Find.
+            in_wizard = toolbar_is_off and desktop.shows_dialog(excel)
+            result = _until_esc(lambda: _calculate(name, arguments, in_wizard, split), excel)
         issued = list(map(_keep, sent))
+    except Cancelled:
+        latest_errors.appendleft((request[0], say("Stopped with Esc.", "Esc で中止しました。")))
+        return [_STOPPED, None]
     except UserError as error:
         latest_errors.appendleft((request[0], str(error)))
         function = FUNCTIONS.get(request[0])
         result = [[error.code]] if function and function.returns_number else [[error.code, str(error)]]
         issued = [""] * len(request)
-    rows, errors = without_errors(result)
+    rows, errors = for_excel(result)
     return [len(errors), rows, [[row, column, error.value] for row, column, error in errors] or None, *issued]
 
 
@@ -88,6 +97,18 @@ def press(build: str, request: Sequence[Any]) -> Reply:
 def proceed(_: str, request: Sequence[Any]) -> Reply:
     """Hears how an order went, and gives the next."""
     return conversations.proceed(*request)
+
+
+def _until_esc(work: Callable[[], Table], excel: int) -> Table:
+    """`excel` is the process that waits. A key that is down from the start was pressed for something else."""
+    was_up = False
+    with Background(work) as running:
+        while not running.ends_within(_SECONDS_BETWEEN_LOOKS):
+            is_down = desktop.esc_is_down(excel)
+            if is_down and was_up:
+                raise Cancelled
+            was_up = not is_down
+    return running.outcome.result()
 
 
 def _keep(cells: object) -> str:

@@ -43,6 +43,10 @@ _TIPS = {
 _MESSAGES = {
     "language": Words("en", "ja"),
     "working": Words("xlregress is working…", "xlregress: 処理中…"),
+    "stopped": Words(
+        "Stopped with Esc. To calculate again, press F2 and Enter in the cell, or Ctrl+Alt+F9 for all cells.",
+        "Esc で中止しました。計算し直すには、セルで F2、Enter の順に押すか、Ctrl+Alt+F9 で全体を再計算してください。",
+    ),
     "busy": Words(
         "xlregress is still working. Wait for it, or press Esc to stop it.",
         "xlregress は処理中です。終わるまで待つか、Esc で中止してください。",

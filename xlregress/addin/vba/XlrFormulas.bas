@@ -3,31 +3,66 @@ Attribute VB_Name = "XlrFormulas"
 Option Explicit
 Option Private Module
 
-Private Const FIRST_ARGUMENT As Long = 5
-Private Const LAST_POSITION As Long = 9
+Private Declare PtrSafe Function GetCurrentProcessId Lib "kernel32" () As Long
 
-' A formula that is filled down sends the same model again and again, and comparing is quicker than sending.
+Private Const FIRST_ARGUMENT As Long = 6
+Private Const LAST_POSITION As Long = 9
+Private Const SEND_AGAIN As Long = -1
+Private Const STOPPED_BY_ESC As Long = -2
+
+' A formula that is filled down sends the same ranges again and again, and comparing is quicker than sending.
 ' So Python gives a ticket for each large range that it keeps, and an equal range is sent as its ticket.
 Private keptCells(0 To LAST_POSITION) As Variant
 Private keptTickets(0 To LAST_POSITION) As Variant
+' A model that a fit has spilled need not even be read: nobody can edit it, and a new fit changes its check value.
+Private ticketsBySeal As New Collection
 
-' Even reading a large model for every cell would take minutes. Any new fit changes its check value, so while calls
-' follow one another faster than anyone can edit a cell, a seal of its address and that value stands for all its cells.
-Private Const SECONDS_BETWEEN_CELLS As Single = 0.1
-Private ticketsBySeal As Collection
-Private answeredAt As Single
+' One Esc stops a whole recalculation, whose cells follow one another without a pause.
+Private Const SECONDS_BETWEEN_CELLS As Single = 0.3
+Private stopping As Boolean
+Private stoppedAt As Single
 
 Public Function XlrFormula(ByVal functionName As String, ByVal returnsTable As Boolean, ByRef given As Variant) As Variant
+    Dim usualKey As Long, failure As String
+    ' By default, Esc would open VBA's debugger.
+    usualKey = SwapCancelKey(xlErrorHandler)
+    On Error GoTo Failed
+    If stopping And Abs(Timer - stoppedAt) < SECONDS_BETWEEN_CELLS Then Err.Raise XLR_ESC_PRESSED
+    stopping = False
+    XlrFormula = Calculated(functionName, returnsTable, given)
+    SwapCancelKey usualKey
+    Exit Function
+Failed:
+    failure = Err.Description
+    stopping = (Err.Number = XLR_ESC_PRESSED)
+    stoppedAt = Timer
+    SwapCancelKey usualKey
+    If stopping Then failure = XlrSetting("stopped")
+    ' Not #N/A, which other formulas would take for a gap in the data.
+    If returnsTable Then
+        XlrFormula = Array(CVErr(xlErrValue), Left$(failure, 255))
+    Else
+        XlrFormula = CVErr(xlErrValue)
+    End If
+End Function
+
+Private Function SwapCancelKey(ByVal wanted As Long) As Long
+    On Error Resume Next
+    SwapCancelKey = xlInterrupt
+    SwapCancelKey = Application.EnableCancelKey
+    Application.EnableCancelKey = wanted
+End Function
+
+Private Function Calculated(ByVal functionName As String, ByVal returnsTable As Boolean, ByRef given As Variant) As Variant
     Dim request() As Variant, tickets(0 To LAST_POSITION) As Variant, reply As Variant, i As Long, area As Range
     Dim seal As String, sealedTicket As String
-    On Error GoTo Failed
     ReDim request(0 To FIRST_ARGUMENT + UBound(given))
     request(0) = functionName
     If returnsTable Then
         request(1) = CallerUses1904()
-        request(2) = InFunctionWizard()
+        request(2) = ToolbarIsOff()
     End If
-    If ticketsBySeal Is Nothing Or Abs(Timer - answeredAt) > SECONDS_BETWEEN_CELLS Then Set ticketsBySeal = New Collection
+    request(4) = GetCurrentProcessId()
     If Left$(functionName, 6) = "MODEL_" Then seal = ModelSeal(given(0))
     If Len(seal) > 0 Then sealedTicket = TicketFor(seal)
     For i = 0 To UBound(given)
@@ -45,7 +80,7 @@ Public Function XlrFormula(ByVal functionName As String, ByVal returnsTable As B
                 request(FIRST_ARGUMENT + i) = Empty
             ElseIf IsUncalculated(area, request(FIRST_ARGUMENT + i)) Then
                 ' Excel calls again once it has calculated them.
-                XlrFormula = CVErr(xlErrNA)
+                Calculated = CVErr(xlErrNA)
                 Exit Function
             ElseIf IsEmpty(request(FIRST_ARGUMENT + i)) Then
                 ' Empty alone stands for an omitted argument.
@@ -53,13 +88,14 @@ Public Function XlrFormula(ByVal functionName As String, ByVal returnsTable As B
             End If
         End If
     Next i
-    request(4) = tickets
+    request(5) = tickets
     reply = XlrAsk("formula", request)
-    If reply(0) < 0 Then
+    If reply(0) = STOPPED_BY_ESC Then Err.Raise XLR_ESC_PRESSED
+    If reply(0) = SEND_AGAIN Then
         ' Python no longer knows a ticket.
         Erase keptCells
-        Set ticketsBySeal = Nothing
-        XlrFormula = XlrFormula(functionName, returnsTable, given)
+        Set ticketsBySeal = New Collection
+        Calculated = Calculated(functionName, returnsTable, given)
         Exit Function
     End If
     For i = 0 To UBound(given)
@@ -72,15 +108,7 @@ Public Function XlrFormula(ByVal functionName As String, ByVal returnsTable As B
     If Len(seal) > 0 And Len(sealedTicket) = 0 Then
         If Len(tickets(0) & reply(3)) > 0 Then ticketsBySeal.Add CStr(keptTickets(0)), seal
     End If
-    answeredAt = Timer
-    XlrFormula = WithErrorCells(reply)
-    Exit Function
-Failed:
-    If returnsTable Then
-        XlrFormula = Array(CVErr(xlErrValue), Left$(Err.Description, 255))
-    Else
-        XlrFormula = CVErr(xlErrValue)
-    End If
+    Calculated = WithErrorCells(reply)
 End Function
 
 ' A range that runs to the edge of the sheet, such as A:A, ends where the sheet's contents end.
@@ -96,15 +124,19 @@ Public Function XlrClipped(ByVal area As Range) As Range
     Set XlrClipped = area.Resize(rowCount, columnCount)
 End Function
 
-' "" unless the range ends with a model table's last row: a label, the check value and the key "check".
+' "" unless the range is the whole spill of a fit, which ends with a label, the check value and the key "check".
+' The cell is an Object because SpillingToRange would not compile in Excel 2016 and 2019.
 Private Function ModelSeal(ByRef argument As Variant) As String
-    Dim area As Range, lastRow As Variant
+    Dim corner As Object, lastRow As Variant
     If Not IsObject(argument) Then Exit Function
-    Set area = argument
-    If area.Areas.Count > 1 Or area.Columns.Count < 3 Then Exit Function
-    lastRow = area.Cells(area.Rows.Count, 1).Resize(1, 3).Value2
+    On Error GoTo NoSpill
+    Set corner = argument.Cells(1, 1)
+    If Not UCase$(corner.Formula) Like "=*_FIT(*" Then Exit Function
+    If corner.SpillingToRange.Address <> argument.Address Then Exit Function
+    lastRow = argument.Cells(argument.Rows.Count, 1).Resize(1, 3).Value2
     If VarType(lastRow(1, 2)) <> vbDouble Or VarType(lastRow(1, 3)) <> vbString Then Exit Function
-    If lastRow(1, 3) = "check" Then ModelSeal = area.Address(External:=True) & " " & CStr(lastRow(1, 2))
+    If lastRow(1, 3) = "check" Then ModelSeal = argument.Address(External:=True) & " " & CStr(lastRow(1, 2))
+NoSpill:
 End Function
 
 Private Function TicketFor(ByVal seal As String) As String
@@ -170,8 +202,8 @@ Private Function CallerUses1904() As Boolean
     If TypeName(Application.Caller) = "Range" Then CallerUses1904 = Application.Caller.Worksheet.Parent.Date1904
 End Function
 
-' Excel has no property for this. The first button of the old toolbar is off while the dialog is open.
-Private Function InFunctionWizard() As Boolean
+' Excel has no property for the Function Wizard. The first button of the old toolbar is off while it is open.
+Private Function ToolbarIsOff() As Boolean
     On Error Resume Next
-    InFunctionWizard = Not Application.CommandBars("Standard").Controls(1).Enabled
+    ToolbarIsOff = Not Application.CommandBars("Standard").Controls(1).Enabled
 End Function

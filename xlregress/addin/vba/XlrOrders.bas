@@ -7,7 +7,6 @@ Option Private Module
 Private Declare PtrSafe Sub Sleep Lib "kernel32" (ByVal milliseconds As Long)
 Private Declare PtrSafe Function MessageBoxW Lib "user32" (ByVal owner As LongPtr, ByVal body As LongPtr, ByVal heading As LongPtr, ByVal kind As Long) As Long
 
-Private Const ESC_PRESSED As Long = 18
 Private Const ASK_NUMBER As Long = 1
 Private Const ASK_TEXT As Long = 2
 Private Const ASK_RANGE As Long = 8
@@ -197,6 +196,6 @@ Private Function StoppedWhileWaiting(ByVal progressText As String) As Boolean
     Application.EnableCancelKey = xlDisabled
     Exit Function
 Interrupted:
-    StoppedWhileWaiting = (Err.Number = ESC_PRESSED)
+    StoppedWhileWaiting = (Err.Number = XLR_ESC_PRESSED)
     Application.EnableCancelKey = xlDisabled
 End Function

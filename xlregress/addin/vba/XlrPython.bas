@@ -13,6 +13,8 @@ Private Declare PtrSafe Function XLPyDLLActivateAuto Lib "xlwings32-XLWINGS_VERS
 #End If
 Private Declare PtrSafe Function LoadLibraryA Lib "kernel32" (ByVal libraryPath As String) As LongPtr
 
+Public Const XLR_ESC_PRESSED As Long = 18
+Private Const CALL_CANCELLED As Long = -2147418110
 Private Const ACTIVATE_SERVER As Long = 1
 Private Const END_SERVER As Long = -1
 Private Const PYTHON_FAILED As Long = 1000
@@ -24,7 +26,7 @@ Private startFailedAt As Single
 
 ' Raises an error, described for the user, when Python does not answer.
 Public Function XlrAsk(ByVal entry As String, ByRef request As Variant) As Variant
-    Dim attempt As Long, build As String, spoken As String, unused As Variant
+    Dim attempt As Long, failure As Long, build As String, spoken As String, unused As Variant
     build = XlrSetting("build")
     spoken = XlrSetting("language")
     ' A Python that has died shows only when it is called, so the second attempt has a new one.
@@ -32,8 +34,11 @@ Public Function XlrAsk(ByVal entry As String, ByRef request As Variant) As Varia
         If server Is Nothing Then StartPython
         On Error Resume Next
         XlrAsk = server.CallUDF("xlregress.addin.server", CStr(entry), Array(build, spoken, request))
-        If Err.Number = 0 Then Exit Function
+        failure = Err.Number
         On Error GoTo 0
+        If failure = 0 Then Exit Function
+        ' Python is well, and must not start the same work again.
+        If failure = XLR_ESC_PRESSED Or failure = CALL_CANCELLED Then Err.Raise XLR_ESC_PRESSED
         Set server = Nothing
         XLPyDLLActivateAuto unused, XlrSetting("command"), END_SERVER
     Next attempt
