@@ -6,7 +6,7 @@ from typing import Any
 
 from xlregress.addin.exposure import StockCells, expose
 from xlregress.functions import FUNCTIONS
-from xlregress.functions.declaration import WorksheetFunction
+from xlregress.worksheet.declaration import WorksheetFunction
 
 
 def _udf(function: WorksheetFunction) -> Callable[..., Any]:

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from itertools import chain, repeat
 
 import pytest
+from xlregress.functions.declaration import WorksheetFunction
 
 from tests.host.missing_members import XL_ERROR_HANDLER, XL_INTERRUPT
 from xlregress import progress
 from xlregress.functions import FUNCTIONS
-from xlregress.functions.declaration import WorksheetFunction
 from xlregress.table import ExcelError
 
 SLOW = "=OLS_FIT(1, 1)"

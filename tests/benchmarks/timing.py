@@ -7,9 +7,9 @@ import time
 import numpy as np
 
 from tests.support import ROOT
-from xlregress.functions import cache
 from xlregress.inputs import grid
 from xlregress.table import ExcelError
+from xlregress.worksheet import cache
 
 
 def seconds(work, budget=1.5, most=9):

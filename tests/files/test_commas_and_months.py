@@ -9,8 +9,8 @@ from numpy.testing import assert_array_equal
 from xlregress.errors import UserError
 from xlregress.files.tables import read_table
 from xlregress.inputs.dataset import Dataset
-from xlregress.inputs.options import Options
 from xlregress.inputs.series import Series
+from xlregress.inputs.table_options import TableOptions
 
 
 @pytest.fixture
@@ -48,12 +48,12 @@ def read(tmp_path):
     ids=lambda value: repr(value)[:30],
 )
 def test_a_file_that_shows_what_its_commas_are(read, text, y, expected):
-    series = Series.from_table(read(text, y, needs_several=False), y, "oldest_first", Options())
+    series = Series.from_table(read(text, y, needs_several=False), y, "oldest_first", TableOptions())
     assert_array_equal(series.values, expected)
 
 
 def test_a_regression_has_two_columns_of_whole_numbers(read):
-    data = Dataset.from_table(read("1,5\n2,25\n3,7\n", "1"), "1", Options())
+    data = Dataset.from_table(read("1,5\n2,25\n3,7\n", "1"), "1", TableOptions())
     assert_array_equal([data.y, data.x[:, 0]], [[1, 2, 3], [5, 25, 7]])
 
 
@@ -75,7 +75,7 @@ def test_a_number_that_its_comma_has_cut_in_two_is_named(read, header, values):
 
 
 def test_row_names_are_not_taken_for_a_cut_number(read):
-    data = Dataset.from_table(read('"x","y"\n"1",4,5\n"2",6,25\n"3",7,1\n', "y"), "y", Options())
+    data = Dataset.from_table(read('"x","y"\n"1",4,5\n"2",6,25\n"3",7,1\n', "y"), "y", TableOptions())
     assert_array_equal([data.x[:, 0], data.y], [[4, 6, 7], [5, 25, 1]])
 
 
@@ -85,7 +85,7 @@ def test_row_names_are_not_taken_for_a_cut_number(read):
      "y,400,500\n5,4,1\n25,6,1\n8,1\n1,7,1\n2,9,1\n"],
 )  # fmt: skip
 def test_whole_numbers_under_their_header_are_not_taken_for_cut_ones(read, text):
-    data = Dataset.from_table(read(text, "y"), "y", Options())
+    data = Dataset.from_table(read(text, "y"), "y", TableOptions())
     assert_array_equal([data.x[:, 0], data.y], [[4, 6, 7, 9], [5, 25, 1, 2]])
 
 
@@ -98,9 +98,9 @@ SERIALS = [(date(year, month, 1) - date(1899, 12, 30)).days for year, month in M
 def test_months_are_dates_and_leave_the_decimal_mark_alone(read, layout, delimiter, mark):
     rows = (f"{layout.format(*month)}{delimiter}{at}{mark}5\n" for at, month in enumerate(MONTHS))
     table = read(f"when{delimiter}y\n" + "".join(rows), "y")
-    data = Dataset.from_table(table, "y", Options())
+    data = Dataset.from_table(table, "y", TableOptions())
     assert_array_equal([data.x[:, 0], data.y], [SERIALS, np.arange(5) + 0.5])
-    assert_array_equal(Series.from_table(table, "y", None, Options()).stamps, SERIALS)
+    assert_array_equal(Series.from_table(table, "y", None, TableOptions()).stamps, SERIALS)
 
 
 def test_a_month_does_not_make_a_thousand_a_decimal(read):
@@ -120,9 +120,9 @@ def test_a_month_does_not_make_a_thousand_a_decimal(read):
 )
 def test_numbers_that_resemble_months_stay_numbers(read, values):
     table = read("x,y\n" + "".join(f"{value},{at}\n" for at, value in enumerate(values)), "y")
-    assert_array_equal(Dataset.from_table(table, "y", Options()).x[:, 0], values)
+    assert_array_equal(Dataset.from_table(table, "y", TableOptions()).x[:, 0], values)
 
 
 def test_months_with_the_year_first_give_the_order_under_any_header(read):
     table = read("when,y\n2024.02,5\n2024.01,4\n2023.12,3\n2023.11,2\n2023.10,1\n", "y")
-    assert_array_equal(Series.from_table(table, "y", None, Options()).values, [1, 2, 3, 4, 5])
+    assert_array_equal(Series.from_table(table, "y", None, TableOptions()).values, [1, 2, 3, 4, 5])

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from xlregress.errors import UserError
 from xlregress.files.tables import read_table
 from xlregress.inputs.dataset import Dataset
-from xlregress.inputs.options import Options
+from xlregress.inputs.table_options import TableOptions
 
 ROWS = [(1200.5, 0.5, "a"), (13.0, 2.25, "b"), (-4.125, 3.0, "a"), (7.0, 1500.0, "b"), (9.5, 6.0, "a")]
 CLEAN = "y,x,kind\n" + "".join(f"{y},{x},{kind}\n" for y, x, kind in ROWS)
@@ -23,7 +23,7 @@ def read(tmp_path):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Dataset.from_table(read_table(path, y, **where), y, Options())
+        return Dataset.from_table(read_table(path, y, **where), y, TableOptions())
 
     return read
 

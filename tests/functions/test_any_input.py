@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from tests.support import column
 from xlregress.functions import FUNCTIONS
-from xlregress.functions.declaration import latest_errors
 from xlregress.functions.examples import evaluate
-from xlregress.inputs.options import KEYS
 from xlregress.table import ExcelError
+from xlregress.worksheet.declaration import declared_options, latest_errors
 
 ODD_CELLS = [
     None, "", " ", "NA", "#N/A", "#DIV/0!", -2146826243, ExcelError.NA, True, "a", "B ", "低い", "=1+1", "1,234", "１２",
@@ -59,7 +58,7 @@ def nearly_right_arguments(name, rng):
     share = rng.choice([0, 0, 0.03, 0.2])
 
     def options(function):
-        keys = FUNCTIONS[function].parameters["options"].keys
+        keys = [key for each in FUNCTIONS[function].parameters["options"].options for key in each.declared()]
         text = ""
         for _ in range(rng.randint(0, 12)):
             # Most of these values are refused for a key; keep trying for some that are not.
@@ -105,7 +104,10 @@ cell = st.one_of(st.sampled_from(ODD_CELLS), st.floats(), st.text(max_size=8))
 argument = st.one_of(
     cell,
     st.lists(st.lists(cell, max_size=4), max_size=6),
-    st.lists(st.tuples(st.sampled_from(list(KEYS)), st.text(max_size=6)).map("=".join), max_size=3).map(";".join),
+    st.lists(
+        st.tuples(st.sampled_from([each.name for each in declared_options()]), st.text(max_size=6)).map("=".join),
+        max_size=3,
+    ).map(";".join),
 )
 
 

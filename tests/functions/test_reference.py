@@ -3,7 +3,7 @@
 from tests.snapshots import check_current
 from xlregress.functions import FUNCTIONS
 from xlregress.functions.examples import evaluate
-from xlregress.inputs.options import KEYS, TABLE_KEYS, Options
+from xlregress.worksheet.declaration import declared_options
 
 INTRODUCTION = """# Function reference
 
@@ -38,6 +38,12 @@ def shown(cell):
     return f"{round(cell, 9) + 0.0:.6g}" if isinstance(cell, float) else str(cell).replace("|", "\\|")
 
 
+def default_of(option):
+    if isinstance(option.default, bool):
+        return "yes" if option.default else "no"
+    return "" if option.default in ((), None) else option.default
+
+
 def result_of(function):
     result = evaluate(function.example)
     if isinstance(result, float):
@@ -54,7 +60,7 @@ def section(function):
     signature = ", ".join(f"[{name}]" if kind.optional else name for name, kind in function.parameters.items())
     text = f"\n## {function.name}\n\n`{function.name}({signature})`\n\n{function.help.en}\n\n"
     for name, kind in function.parameters.items():
-        keys = ", ".join(f"`{key}`" for key in sorted(kind.keys, key=lambda key: key in TABLE_KEYS))
+        keys = ", ".join(f"`{key}`" for key in dict.fromkeys(key for each in kind.options for key in each.declared()))
         text += f"- `{name}`: {f'Optional. [Keys](#options): {keys}.' if keys else kind.help.en}\n"
     return text if function.name in NOT_SHOWN else f"{text}\n`{function.example}` {result_of(function)}"
 
@@ -74,6 +80,6 @@ def test_the_reference_is_current():
     )
     sections = "".join(section(function) for functions in by_family.values() for function in functions)
     options = "".join(
-        f"| `{key}` | {shown(Options().cell(key))} | {option.metadata['help'].en} |\n" for key, option in KEYS.items()
+        f"| `{each.name}` | {default_of(each)} | {shown(each.metadata['help'].en)} |\n" for each in declared_options()
     )
     check_current("docs/functions.md", INTRODUCTION + contents + sections + OPTIONS + options)

@@ -8,8 +8,8 @@ from sklearn.svm import SVR
 from tests.support import column, pasted, reason
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import read_grid
-from xlregress.inputs.options import Options
 from xlregress.models.folds import held_out_rows
+from xlregress.models.options import FoldOptions
 from xlregress.udfs import MODEL_CV, MODEL_IMPORTANCE, MODEL_PREDICT, MODEL_YRANDOM, OLS_FIT, SVR_FIT, SVR_TUNE
 
 RANDOM = np.random.default_rng(2)
@@ -47,7 +47,7 @@ def test_folds_follow_the_seed():
 @pytest.mark.parametrize("seed", range(10))
 def test_every_row_is_held_out_once_and_groups_stay_whole(seed):
     groups = np.random.default_rng(seed).integers(0, 3 + seed, 45).astype(float)
-    options = Options(groups="4", seed=seed)
+    options = FoldOptions(groups="4", seed=seed)
     data = Dataset.align(read_grid(CELLS[0], "y"), read_grid(np.column_stack([X, groups]), "x"), options)
     folds = np.array(held_out_rows(data, options))
     assert (folds.sum(axis=0) == 1).all()

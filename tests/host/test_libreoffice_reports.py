@@ -11,7 +11,6 @@ from tests.samples.cells import differences, saved_values
 from xlregress import udfs
 from xlregress.files.xlsx_writer import write_workbook
 from xlregress.host import calling_from
-from xlregress.reports import build_report
 from xlregress.reports.predict_sheet import FIRST_INPUT, INPUT_ROWS
 from xlregress.sample_data import generated_prices
 
@@ -26,7 +25,7 @@ class Report:
     """Opens a report, and checks that recalculating it changes no saved value."""
 
     def __init__(self, office, folder, analysis, taken=()):
-        self.office, self.sheets = office, build_report(analysis, taken)
+        self.office, self.sheets = office, analysis.sheets(taken)
         self.name = self.sheets[1].name
         self.top = next(
             block.top for block in self.sheets[1].blocks if any(each.role == "input" for each in block.styles)

@@ -1,9 +1,10 @@
 import pytest
 
 from xlregress.errors import UserError
-from xlregress.inputs.options import KEYS, SVR_KEYS, Options, read_options
+from xlregress.inputs.options import read_options
+from xlregress.kinds.svr.options import ReportOptions
 
-EXPECTED = Options(C=(40.0,), epsilon=(0.5,), scale=False)
+EXPECTED = ReportOptions(C=(40.0,), epsilon=(0.5,), scale=False, given=frozenset({"C", "epsilon", "scale"}))
 
 
 @pytest.mark.parametrize(
@@ -21,16 +22,16 @@ EXPECTED = Options(C=(40.0,), epsilon=(0.5,), scale=False)
     ],
 )
 def test_ways_to_write_options(cells):
-    assert read_options(cells, KEYS) == EXPECTED
+    assert read_options(cells, ReportOptions) == EXPECTED
 
 
 @pytest.mark.parametrize("cells", [None, "", [[None]], [[None, None]], [["C", None], ["sigma", None]]])
 def test_no_options(cells):
-    assert read_options(cells, KEYS) == Options()
+    assert read_options(cells, ReportOptions) == ReportOptions()
 
 
 def test_lists():
-    options = read_options("C=1|0,5|16; ignore=unit price|重さ; level=90%", KEYS)
+    options = read_options("C=1|0,5|16; ignore=unit price|重さ; level=90%", ReportOptions)
     assert (options.C, options.ignore, options.level) == ((1, 0.5, 16), ("unit price", "重さ"), 0.9)
 
 
@@ -47,7 +48,7 @@ def test_lists():
         ("sigma=1; gamma=1", "both"),
         ("kernel=gauss", "rbf, linear, poly"),
         ("degree=2.5", "whole number"),
-        ("transform=diff", "AR"),
+        ("transform=diff", "none, log"),
         (40.0, "not key=value"),
         ([["C", "#REF!"]], "#REF!"),
         ("#N/A", "#N/A"),
@@ -55,5 +56,5 @@ def test_lists():
 )
 def test_bad_options(cells, said):
     with pytest.raises(UserError) as caught:
-        read_options(cells, (*SVR_KEYS, "missing"))
+        read_options(cells, ReportOptions)
     assert said in str(caught.value)

@@ -4,7 +4,8 @@ import numpy as np
 
 from xlregress.inputs.grid import read_grid
 from xlregress.inputs.options import read_options
-from xlregress.reports.analysis import OPTION_KEYS, analyse
+from xlregress.kinds import KINDS
+from xlregress.reports.analysis import Request
 
 # Each would be taken for a formula, a list, a wildcard or a date if it were not kept as text.
 AWKWARD_LEVELS = ["=1+1", 'a,"b"', "a*", "a?c", "abc", "1/2 size", "東京"]
@@ -38,4 +39,5 @@ def numeric_table(rows, columns, seed=0):
 
 def analysed(kind, table, options="", **more):
     """The last column is y."""
-    return analyse(kind, read_grid(table, "table"), table[0][-1], read_options(options, OPTION_KEYS[kind]), **more)
+    [found] = (each for each in KINDS if each.command == kind)
+    return found.analyse(Request(read_grid(table, "table"), table[0][-1], read_options(options, found.options), **more))

@@ -10,14 +10,13 @@ from tests.samples.cells import saved_values
 from xlregress import progress, udfs
 from xlregress.files.xlsx_writer import write_workbook
 from xlregress.host import calling_from
-from xlregress.reports import build_report, summarise
 from xlregress.reports.figures import in_words, round_axis, size_format, spread_format
 from xlregress.reports.rows_sheet import MOST_POINTS
 from xlregress.reports.sheet import Area
 from xlregress.sample_data import generated_prices
 
 NATIVE = {
-    *("AND", "COUNT", "COUNTA", "COUNTIF", "EXACT", "EXP", "IF", "IFERROR", "INDEX", "ISNUMBER", "LN", "LOWER"),
+    *("AND", "NOT", "OR", "COUNT", "COUNTA", "COUNTIF", "EXACT", "EXP", "IF", "IFERROR", "INDEX", "ISNUMBER", "LN", "LOWER"),
     *("MATCH", "MMULT", "NA", "SQRT", "SUMPRODUCT", "SUMSQ", "TRANSPOSE", "TRIM"),
 }
 PRICES = [["date", "=1+1"], *generated_prices(120)]
@@ -25,7 +24,7 @@ CASES = {"svr": (mixed_table(), GIVEN), "ols": (mixed_table(), ""), "ar": (PRICE
 
 
 def saved_report(folder, analysis):
-    sheets = build_report(analysis)
+    sheets = analysis.sheets()
     write_workbook(sheets, folder / "report.xlsx")
     return sheets, folder / "report.xlsx"
 
@@ -51,7 +50,7 @@ def test_a_report_can_be_copied_into_any_workbook(kind, language, tmp_path):
 
 @pytest.mark.parametrize("kind", CASES)
 def test_no_chart_covers_a_cell_or_is_cut_by_a_page(kind):
-    first = build_report(analysed(kind, *CASES[kind]))[0]
+    first = analysed(kind, *CASES[kind]).sheets()[0]
     charts = [chart.cells for chart in first.charts]
     filled = [Area(top, left, top + len(rows) - 1, left + len(rows[0]) - 1) for top, left, rows, _ in first.blocks]
     assert len(charts) == 3
@@ -77,7 +76,7 @@ def test_the_model_sheet_passes_its_check_at_the_address_that_the_summary_gives(
 
 def test_sheet_names_avoid_those_taken():
     analysis = analysed("ols", numeric_table(30, 2))
-    names = [sheet.name for sheet in build_report(analysis, ["Data", "SUMMARY", "model 2"])]
+    names = [sheet.name for sheet in analysis.sheets(["Data", "SUMMARY", "model 2"])]
     assert names == ["Summary 3", "Predict 3", "Rows 3", "Model 3", "Constants 3"]
 
 
@@ -86,7 +85,7 @@ def test_a_tuned_svr_is_scored_by_nested_cross_validation():
     y, x = [row[-1:] for row in table], [row[:-1] for row in table]
     model = udfs.SVR_FIT(y, x, udfs.SVR_TUNE(y, x, lists))
     nested, flattering = udfs.MODEL_CV(model, y, x, f"retune=yes; {lists}"), udfs.MODEL_CV(model, y, x)
-    shown = [row[1:] for row in summarise(analysed("svr", table, lists)).comparison.rows[1:]]
+    shown = [row[1:] for row in analysed("svr", table, lists).summary.comparison.rows[1:]]
     np.testing.assert_allclose(shown, [row[1:] for row in nested[1:4]])
     assert shown[0][1] != pytest.approx(flattering[1][2])
 
@@ -101,7 +100,7 @@ def test_the_rows_sheet_agrees_with_the_summary(tmp_path):
     assert number.tolist() == [row for row in range(2, 52) if row != 8]
     assert actual.tolist() == [table[int(row) - 1][-1] for row in number]
     np.testing.assert_allclose(residual, actual - predicted)
-    assert summarise(analysis).comparison.rows[1][2] == pytest.approx(np.sqrt(np.mean(residual**2)))
+    assert analysis.summary.comparison.rows[1][2] == pytest.approx(np.sqrt(np.mean(residual**2)))
     assert (actual > fitted)[a > 0].all()
     assert (actual < fitted)[a_star > 0].all()
     assert a.sum() == pytest.approx(a_star.sum()) != 0
@@ -126,8 +125,8 @@ def test_the_fit_alone_pays_for_no_test_and_the_stages_follow_one_another():
     with progress.watch(lambda share, label: seen.append((share, label))):
         analysis = analysed("svr", numeric_table(40, 2), "C=1|10; epsilon=0.1; gamma=0.5")
         assert analysis.model_table[0][1] == "SVR"
-        assert {label for _, label in seen} == {"", "Tuning", "Fitting"}
-        build_report(analysis)
+        assert {label for _, label in seen} == {"", "Fitting"}
+        analysis.sheets()
     stages = [next(reports) for _, reports in groupby(seen, key=lambda report: report[1])]
     assert [label.split()[0] for _, label in stages[1:]] == [
         "Tuning",
@@ -166,12 +165,12 @@ LINEAR = changed(numeric_table(200, 2), lambda at, row: [*row[:2], row[0] + row[
     ],
 )
 def test_warnings(kind, table, warning):
-    warnings = summarise(analysed(kind, table, GIVEN * (kind == "svr"))).warnings
+    warnings = analysed(kind, table, GIVEN * (kind == "svr")).summary.warnings
     assert any(warning in each for each in warnings) if warning else not warnings
 
 
 def test_what_matters_comes_first():
-    summary = summarise(analysed("ols", numeric_table(300, 20)))
+    summary = analysed("ols", numeric_table(300, 20)).summary
     assert summary.matters.rows[1][0] == "x0"
     assert '"x0" matters most' in summary.headline
     assert "top 12 of 20" in summary.matters.note
@@ -226,7 +225,7 @@ def test_dates_among_the_inputs_are_shown_as_dates(tmp_path):
 
 def test_an_hourly_forecast_keeps_its_clock_at_midnight():
     table = [["time", "y"], *([45292 + hour / 24, float(hour**2 % 11)] for hour in range(23))]
-    summary = summarise(analysed("ar", table, steps=2))
+    summary = analysed("ar", table, steps=2).summary
     assert [row[0] for row in summary.matters.rows[1:]] == ["2024-01-01 23:00", "2024-01-02 00:00"]
     assert "From 2024-01-01 00:00 to 2024-01-01 22:00, every hour." in summary.notes
 

@@ -14,6 +14,7 @@ from pyopenvba import ExcelFile
 from xlregress.addin.sources import FOLDER, build_stamp, modules
 from xlregress.addin.texts import texts
 from xlregress.functions import FUNCTIONS
+from xlregress.kinds import KINDS
 
 _SHEET = "xl/worksheets/sheet1.xml"
 _RIBBON = "customUI/customUI14.xml"
@@ -37,7 +38,7 @@ def addin_bytes(launch: Launch) -> bytes:
     rows = [(key, value, value) for key, value in settings.items()] + [(key, *both) for key, both in texts().items()]
     _replace(parts, _SHEET, '<dimension ref="A1"/>', f'<dimension ref="A1:C{len(rows)}"/>')
     _replace(parts, _SHEET, "<sheetData/>", f"<sheetData>{''.join(map(_row, enumerate(rows, 1)))}</sheetData>")
-    parts[_RIBBON] = (FOLDER / "ribbon.xml").read_bytes()
+    parts[_RIBBON] = _ribbon().encode()
     relationship = f'<Relationship Id="rIdRibbon" Type="{_RIBBON_TYPE}" Target="{_RIBBON}"/>'
     _replace(parts, "_rels/.rels", "</Relationships>", f"{relationship}</Relationships>")
     authors = rb"(<dc:creator>|<cp:lastModifiedBy>)[^<]*"
@@ -57,6 +58,14 @@ def read_addin(path: Path) -> tuple[Launch, str]:
     rows = [["".join(cell.itertext()) for cell in row] for row in sheet.iterfind(".//{*}row")]
     settings = {key: value for key, value, _ in rows}
     return Launch(*(settings[field.name] for field in fields(Launch))), settings["build"]
+
+
+def _ribbon() -> str:
+    """The template's line with {id} becomes each kind's button."""
+    lines = (FOLDER / "ribbon.xml").read_text(encoding="utf-8").splitlines(keepends=True)
+    return "".join(
+        "".join(line.format(**kind.button._asdict()) for kind in KINDS) if "{id}" in line else line for line in lines
+    )
 
 
 def _with_vba() -> dict[str, bytes]:

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from xlregress.addin.background import Background, Cancelled
 from xlregress.errors import UserError
-from xlregress.functions.declaration import explained
 from xlregress.host import say
+from xlregress.worksheet.declaration import explained
 
 Result = TypeVar("Result")
 Orders: TypeAlias = Generator[tuple[object, ...], Any, Result]

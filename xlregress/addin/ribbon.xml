@@ -4,9 +4,7 @@
     <tabs>
       <tab id="xlregress" label="xlregress">
         <group id="FitGroup" getLabel="XlrGetLabel">
-          <button id="FitSvr" size="large" imageMso="ChartTypeXYScatterInsertGallery" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onAction="XlrOnButton"/>
-          <button id="FitOls" size="large" imageMso="ChartTrendline" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onAction="XlrOnButton"/>
-          <button id="FitAr" size="large" imageMso="ChartTypeLineInsertGallery" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onAction="XlrOnButton"/>
+          <button id="{id}" size="large" imageMso="{image}" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onAction="XlrOnButton"/>
           <editBox id="FitOptions" sizeString="WWWWWWWWWWWWWWWWWWWW" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onChange="XlrOnOptions"/>
         </group>
         <group id="GuideGroup" getLabel="XlrGetLabel">

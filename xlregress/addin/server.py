@@ -3,7 +3,6 @@
 A reply is a list that starts with a scalar. pywin32 would merge a list of like arrays into one array.
 """
 
-import math
 import os
 import sys
 import uuid
@@ -18,20 +17,14 @@ from xlregress.addin.exposure import as_rows, expose, for_excel
 from xlregress.addin.sources import check_build
 from xlregress.errors import UserError
 from xlregress.functions import FUNCTIONS
-from xlregress.functions.declaration import latest_errors
 from xlregress.host import Language, calling_from, say
 from xlregress.table import ExcelError, Table
+from xlregress.worksheet.declaration import latest_errors
 
 Reply = list[object]
 
 _SEND_AGAIN, _STOPPED = -1, -2
 _SECONDS_BETWEEN_LOOKS = 0.02  # Shorter than a tap on a key.
-
-# The Function Wizard calculates at every keystroke. These fit too many models for that, or do from so many rows.
-_MOST_ROWS_PREVIEWED = {
-    **dict.fromkeys(("SVR_TUNE", "MODEL_CV", "MODEL_YRANDOM", "MODEL_IMPORTANCE"), 0),
-    **dict.fromkeys(("SVR_FIT", "SVR_PREDICT"), 2_000),
-}
 _KEPT_CELLS = range(500, 1_000_000)
 # Ranges that the VBA may send again, by ticket: up to 16 small ones, or two of the largest.
 _kept: LRUCache[str, object] = LRUCache(2_000_000, lambda cells: max(_cell_count(cells), 125_000))
@@ -138,7 +131,7 @@ def _calculate(name: str, arguments: Sequence[object], in_wizard: bool, split: i
             "使わない列はオプション ignore= で除けます。",
         )
     known_y = dict(zip(function.parameters, arguments, strict=False)).get("known_y")
-    if in_wizard and _cell_count(known_y) > _MOST_ROWS_PREVIEWED.get(name, math.inf):
+    if in_wizard and _cell_count(known_y) > function.slow_from:
         reason = say(
             "Not previewed, because it takes a while: press OK. In a cell, press F2 and Enter to calculate it.",
             "時間がかかるためプレビューしません。OK を押してください。セルでは F2、Enter の順に押すと計算します。",

@@ -8,7 +8,7 @@ from pathlib import Path
 from xlregress import __version__
 from xlregress.errors import UserError
 from xlregress.functions import FUNCTIONS
-from xlregress.functions.declaration import WorksheetFunction
+from xlregress.worksheet.declaration import WorksheetFunction
 
 FOLDER = Path(__file__).parent
 

@@ -2,12 +2,10 @@
 
 from xlregress.functions import FUNCTIONS
 from xlregress.host import Words
+from xlregress.kinds import KINDS
 
 _LABELS = {
     "FitGroup": Words("Models", "モデル"),
-    "FitSvr": Words("Fit SVR", "SVR を実行"),
-    "FitOls": Words("Fit OLS", "回帰分析"),
-    "FitAr": Words("Fit AR", "自己回帰"),
     "FitOptions": Words("Options", "オプション"),
     "GuideGroup": Words("Guide", "ガイド"),
     "OpenSamples": Words("Samples", "サンプル"),
@@ -15,20 +13,6 @@ _LABELS = {
     "SelfTest": Words("Self-test", "動作確認"),
 }
 _TIPS = {
-    "FitSvr": Words(
-        "Tunes and validates support vector regression on the table around the selection, and adds a report. "
-        "On a sheet with a Func2 formula, solves for a and a* instead.",
-        "選択位置の表でサポートベクター回帰を調整・検証し、レポートを追加します。"
-        "Func2 の数式があるシートでは、a と a* を求めます。",
-    ),
-    "FitOls": Words(
-        "Fits least squares to the table around the selection, and adds a report.",
-        "選択位置の表で最小二乗法による回帰分析を行い、レポートを追加します。",
-    ),
-    "FitAr": Words(
-        "Fits an autoregression to a column of the table around the selection, and adds a report with a forecast.",
-        "選択位置の表の 1 列に自己回帰モデルを当てはめ、予測つきのレポートを追加します。",
-    ),
     "FitOptions": Words(
         "Options for the next fit of a table, as in a formula: ignore=ID; transform=log. Usually left empty.",
         "表の分析に使うオプションです。数式と同じく ignore=ID; transform=log のように書きます。通常は空欄です。",
@@ -72,6 +56,8 @@ def texts() -> dict[str, Words]:
     """By the key under which the VBA looks them up."""
     found = _MESSAGES | {f"label {control}": words for control, words in _LABELS.items()}
     found |= {f"tip {control}": words for control, words in _TIPS.items()}
+    for button in (kind.button for kind in KINDS):
+        found |= {f"label {button.id}": button.label, f"tip {button.id}": button.tip}
     for name, function in FUNCTIONS.items():
         helps = [kind.help for kind in function.parameters.values()]
         found[f"help {name}"] = function.help

@@ -9,13 +9,28 @@ import click
 
 from xlregress import __version__
 from xlregress.cli.addin import addin
-from xlregress.cli.fit import ar, ols, svr
 from xlregress.cli.outputs import check_replaceable, force_option
 from xlregress.errors import UserError
 from xlregress.host import calling_from
 
 
-@click.group(commands=[svr, ols, ar, addin], context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    """Loads the kinds of model only when one is asked for: `addin check` must run where numpy cannot load."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from xlregress.cli.fit import fitting_command
+        from xlregress.kinds import KINDS
+
+        self.commands.update({kind.command: fitting_command(kind) for kind in KINDS})
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            self.list_commands(ctx)
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_Commands, commands=[addin], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def commands() -> None:
     """Support vector regression, least squares and autoregression for Excel."""

@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from xlregress.cli.job import Job
 from xlregress.cli.outputs import force_option
+from xlregress.kinds.record import Kind
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SHARED = (
@@ -22,38 +24,20 @@ _SHARED = (
     click.option("--json", "as_json", is_flag=True, help="Print the model's figures as one JSON object."),
     force_option,
 )
-_predict_option = click.option("--predict", type=_FILE, help="A table of rows to predict.")
+_FLAGS = {
+    "predict": click.option("--predict", type=_FILE, help="A table of rows to predict."),
+    "order": click.option(
+        "--order", metavar="COLUMN|newest_first", help="The dates. Omitted, a date column is looked for."
+    ),
+    "steps": click.option("--steps", default=12, show_default=True, help="How many steps to forecast."),
+}
 
 
-def _fitting_command(function: Callable[..., None]) -> click.Command:
-    for declare in reversed(_SHARED):
-        function = declare(function)
-    return click.command(function)
+def fitting_command(kind: Kind) -> click.Command:
+    def run(**arguments: Any) -> None:
+        Job(kind, **arguments).run()
 
-
-def _run(**arguments: Any) -> None:
-    from xlregress.cli.job import Job
-
-    Job(**arguments).run()
-
-
-@_fitting_command
-@_predict_option
-def svr(**arguments: Any) -> None:
-    """Fit a support vector regression, tuning the settings that are not given."""
-    _run(kind="svr", **arguments)
-
-
-@_fitting_command
-@_predict_option
-def ols(**arguments: Any) -> None:
-    """Fit least squares."""
-    _run(kind="ols", **arguments)
-
-
-@_fitting_command
-@click.option("--order", metavar="COLUMN|newest_first", help="The dates. Omitted, a date column is looked for.")
-@click.option("--steps", default=12, show_default=True, help="How many steps to forecast.")
-def ar(**arguments: Any) -> None:
-    """Fit an autoregression, and forecast."""
-    _run(kind="ar", **arguments)
+    command: Callable[..., None] = run
+    for declare in reversed([*_SHARED, *(_FLAGS[flag] for flag in kind.flags)]):
+        command = declare(command)
+    return click.command(kind.command, help=kind.help)(command)

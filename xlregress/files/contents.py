@@ -11,13 +11,14 @@ from xlregress.inputs.column import Column
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import Grid
 from xlregress.inputs.layout import Layout, find_column, table_names
-from xlregress.inputs.options import Options
+from xlregress.inputs.table_options import ReadOptions, TableOptions
 
 Content = Literal["codes", "dates", "numbers"]
 
 
-def contents_to_fit(table: Grid, y: str, options: Options) -> dict[int, Content]:
-    named = [(name, "categories") for name in options.categories] + [(options.groups, "groups")] * bool(options.groups)
+def contents_to_fit(table: Grid, y: str, options: ReadOptions) -> dict[int, Content]:
+    asked = options.to(TableOptions)
+    named = [(name, "categories") for name in asked.categories] + [(asked.groups, "groups")] * bool(asked.groups)
     header, names = table_names(table, options.headers, y)
     body = Layout(table.height, header, across=False).body
     # Digits in a column of words are levels too.

@@ -1,6 +1,6 @@
-"""The worksheet functions: one declaration each."""
+"""The worksheet functions that take any model. Each kind declares its own, and `FUNCTIONS` has them all."""
 
-from xlregress.functions import about, ar, article, model, ols, svr, validation
-from xlregress.functions.declaration import declared as FUNCTIONS
+from xlregress.functions import about, model, validation
+from xlregress.worksheet.declaration import declared as FUNCTIONS
 
-__all__ = ["FUNCTIONS", "about", "ar", "article", "model", "ols", "svr", "validation"]
+__all__ = ["FUNCTIONS", "about", "model", "validation"]

@@ -4,9 +4,9 @@ import sys
 from importlib.metadata import version
 
 from xlregress import __version__
-from xlregress.functions.declaration import latest_errors, worksheet_function
 from xlregress.host import say
 from xlregress.table import Table
+from xlregress.worksheet.declaration import latest_errors, worksheet_function
 
 
 @worksheet_function(example="=XLREGRESS_ABOUT()", ja="バージョン、Python の場所、最近のエラーとその理由を返します。")

@@ -2,29 +2,32 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from xlregress.errors import UserError
-from xlregress.functions.arguments import KnownX, KnownY, options_argument
-from xlregress.functions.cache import remembered
-from xlregress.functions.declaration import Argument, worksheet_function
 from xlregress.host import Words, say
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import Grid, read_filled_grid, read_grid, shortened
-from xlregress.inputs.options import PREDICT_KEYS, Options
+from xlregress.inputs.table_options import HeaderOptions, ReadOptions, TableOptions
 from xlregress.inputs.text import folded, nearest
 from xlregress.inputs.values import read_scalar
-from xlregress.models.ar import ArModel, read_steps
-from xlregress.models.kinds import open_model
+from xlregress.kinds import KINDS
 from xlregress.models.model_table import read_model
-from xlregress.models.predictions import RowModel, Scores, predictions
-from xlregress.table import Table, number_cell
+from xlregress.models.options import PredictOptions
+from xlregress.models.predictions import Model as AnyModel
+from xlregress.models.predictions import RowModel, Scores
+from xlregress.table import Table, number_cell, number_rows
+from xlregress.worksheet.arguments import KnownX, KnownY, options_argument
+from xlregress.worksheet.cache import remembered
+from xlregress.worksheet.declaration import Argument, worksheet_function
 
 Model = Annotated[
     Grid,
     Argument(
         read_filled_grid,
         Words(
-            "The whole table from SVR_FIT, OLS_FIT or AR_FIT, as a formula or pasted as values.",
-            "SVR_FIT、OLS_FIT、AR_FIT が返した表の全体。値として貼り付けたものでも構いません。",
+            "The whole table from SVR_FIT or another _FIT function, as a formula or pasted as values.",
+            "SVR_FIT など _FIT で終わる関数が返した表の全体。値として貼り付けたものでも構いません。",
         ),
     ),
 ]
@@ -49,52 +52,39 @@ Item = Annotated[
         optional=True,
     ),
 ]
-PredictOptions = Annotated[Options, options_argument((*PREDICT_KEYS, "headers", "language"), "interval=prediction")]
+ToPredict = Annotated[
+    tuple[HeaderOptions, PredictOptions], options_argument("interval=prediction", HeaderOptions, PredictOptions)
+]
+ToRead = Annotated[ReadOptions, options_argument("skip_rows=14", ReadOptions)]
 
 _saved = remembered(read_model)
 
 
 @remembered
-def _opened(model: Grid) -> RowModel | ArModel:
-    return open_model(_saved(model))
+def _opened(model: Grid) -> AnyModel:
+    saved = _saved(model)
+    return next(kind for kind in KINDS if kind.name == saved.kind).read(saved)
 
 
 def row_model(model: Grid) -> RowModel:
     """The SVR or OLS model in a table."""
     opened = _opened(model)
-    if isinstance(opened, ArModel):
+    if not isinstance(opened, RowModel):
+        kind = _saved(model).kind
         raise UserError(
-            "model is an AR model, but this function takes SVR and OLS models. To test an AR model, use AR_BACKTEST.",
-            "model が AR モデルですが、この関数は SVR と OLS のモデル用です。AR モデルの検証には AR_BACKTEST を使ってください。",
+            f"model is from {kind}_FIT, but this function takes SVR and OLS models. To test it, use {kind}_BACKTEST.",
+            f"model が {kind}_FIT のものですが、この関数は SVR と OLS のモデル用です。検証には {kind}_BACKTEST を使ってください。",
         )
     return opened
-
-
-def _forecast(model: ArModel, steps: Grid, options: Options) -> Table:
-    if steps.numbers.size != 1:
-        raise UserError(
-            "new_x: for an AR model, this is the number of steps to forecast. Enter one number, such as 12.",
-            "new_x: AR モデルでは予測する期数です。12 のように数値を 1 つ入れてください。",
-        )
-    if options.domain or options.interval == "confidence":
-        option = "domain=yes" if options.domain else "interval=confidence"
-        raise UserError(
-            f"options: {option} does not apply to an AR model, which always gives prediction limits. Remove it.",
-            f"options: {option} は AR モデルでは使えません（予測区間は常に返します）。削除してください。",
-        )
-    return model.forecast(read_steps(steps.cell(0, 0), steps.name), options.level).table()
 
 
 @worksheet_function(
     example="=MODEL_PREDICT(SVR_FIT(D1:D13, A1:C13), A15:C18)",
     ja="モデルの表を使って、new_x の各行の y を予測します。AR モデルでは new_x 期先までを予測します。",
 )
-def model_predict(model: Model, new_x: Rows, options: PredictOptions) -> Table:
+def model_predict(model: Model, new_x: Rows, options: ToPredict) -> Table:
     """Predicts y for each row of new_x from a model table. An AR model forecasts new_x steps."""
-    opened = _opened(model)
-    if isinstance(opened, ArModel):
-        return _forecast(opened, new_x, options)
-    return predictions(opened, opened.blueprint.read(new_x, options.headers), options)
+    return _opened(model).answer(new_x, options[0].headers, options[1])
 
 
 @worksheet_function(
@@ -122,10 +112,26 @@ def model_info(model: Model, item: Item) -> Table:
     example="=MODEL_SCORE(SVR_FIT(D1:D13, A1:C13), D1:D13, A1:C13)",
     ja="指定した行でのモデルの R²、RMSE、MAE を返します。",
 )
-def model_score(model: Model, known_y: KnownY, known_x: KnownX) -> Table:
+def model_score(model: Model, known_y: KnownY, known_x: KnownX, options: ToRead) -> Table:
     """R², RMSE and MAE of a model on these rows."""
     opened = row_model(model)
-    data = Dataset.align(known_y, known_x, Options(), opened.blueprint)
+    data = Dataset.align(known_y, known_x, options.to(TableOptions), opened.blueprint)
     scores = Scores.of(data.y, opened.predict(data.x))
     rows = [[label, number_cell(score)] for label, score in zip(scores.labels(), scores, strict=True)]
     return [*rows, [say("Observations", "観測数"), float(len(data.y))]]
+
+
+@worksheet_function(
+    example="=MODEL_RESIDUALS(OLS_FIT(D1:D13, A1:C13), D1:D13, A1:C13)",
+    ja="各行の当てはめ値と残差を返します。OLS では、てこ比、スチューデント化残差、クックの距離も返します。",
+)
+def model_residuals(model: Model, known_y: KnownY, known_x: KnownX, options: ToRead) -> Table:
+    """Fitted values and residuals for each row; for OLS also leverage, studentised residuals and Cook's distance."""
+    opened = row_model(model)
+    data = Dataset.align(known_y, known_x, options.to(TableOptions, weights=opened.options.weights), opened.blueprint)
+    fitted = opened.predict(data.x)
+    columns = {say("Fitted", "当てはめ値"): fitted, say("Residual", "残差"): data.y - fitted}
+    columns |= opened.residual_columns(data)
+    assert data.source
+    rows = number_rows(data.spread(np.column_stack(list(columns.values()))))
+    return data.source.layout.line_up(list(columns), rows)

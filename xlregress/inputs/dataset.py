@@ -16,9 +16,9 @@ from xlregress.inputs.layout import (
     side_by_side,
     table_names,
 )
-from xlregress.inputs.options import Options
 from xlregress.inputs.ordering import holds_dates
 from xlregress.inputs.reader import Reader, Samples, Source, named_columns, no_predictor
+from xlregress.inputs.table_options import TableOptions
 from xlregress.table import Floats, Indices, Mask
 
 
@@ -28,7 +28,7 @@ class Dataset(Samples):
     source: Source | None = None
 
     @staticmethod
-    def align(known_y: Grid, known_x: Grid, options: Options, blueprint: Blueprint | None = None) -> "Dataset":
+    def align(known_y: Grid, known_x: Grid, options: TableOptions, blueprint: Blueprint | None = None) -> "Dataset":
         """Reads the two ranges: afresh, or as the model with this blueprint read its own."""
         y, x = side_by_side(known_y, known_x)
         missing = options.missing + (blueprint.missing if blueprint else ())
@@ -42,7 +42,7 @@ class Dataset(Samples):
         return Dataset(**vars(Reader(source, replace(options, missing=missing), blueprint).read()), source=source)
 
     @staticmethod
-    def from_table(table: Grid, y_name: str, options: Options) -> "Dataset":
+    def from_table(table: Grid, y_name: str, options: TableOptions) -> "Dataset":
         """Reads one table that holds y among its columns."""
         header, names = table_names(table, options.headers, y_name)
         target = find_column(names, y_name, table.name)

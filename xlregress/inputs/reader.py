@@ -20,8 +20,8 @@ from xlregress.inputs.layout import (
     is_row_of_years,
     word_at,
 )
-from xlregress.inputs.options import Options
 from xlregress.inputs.ordering import are_typed_dates
+from xlregress.inputs.table_options import TableOptions
 from xlregress.inputs.text import folded, is_gap, share_a_unit
 from xlregress.inputs.totals import total_rows
 from xlregress.table import Floats, Indices, Mask
@@ -51,7 +51,7 @@ class Samples:
 class Reader:
     """Reads a source step by step, and notes each row and column that a step leaves out."""
 
-    def __init__(self, source: Source, options: Options, blueprint: Blueprint | None) -> None:
+    def __init__(self, source: Source, options: TableOptions, blueprint: Blueprint | None) -> None:
         self.source, self.options, self.blueprint = source, options, blueprint
         self.x, self.header = source.x, source.layout.header
         check_column_count(self.x.name, self.x.width)
@@ -256,7 +256,7 @@ def _span(rows: Indices) -> slice | Indices:
     return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] == len(rows) - 1 else rows
 
 
-def named_columns(names: list[str], options: Options, key: str) -> list[int]:
+def named_columns(names: list[str], options: TableOptions, key: str) -> list[int]:
     wanted = getattr(options, key)
     return [
         find_column(names, name, f"options, {key}")

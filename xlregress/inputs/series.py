@@ -20,9 +20,9 @@ from xlregress.inputs.layout import (
     without_footnote,
     word_at,
 )
-from xlregress.inputs.options import Options
 from xlregress.inputs.ordering import direction_named, direction_of, find_order, typed_as_dates, with_periods_read
 from xlregress.inputs.spacing import Spacing, find_spacing
+from xlregress.inputs.table_options import SeriesOptions
 from xlregress.inputs.text import is_quantity
 from xlregress.inputs.totals import total_rows
 from xlregress.inputs.values import not_a_vector
@@ -43,7 +43,7 @@ class Series:
     layout: Layout
 
     @staticmethod
-    def align(series: Grid, order: Grid | None, options: Options) -> "Series":
+    def align(series: Grid, order: Grid | None, options: SeriesOptions) -> "Series":
         """`order` is a range of dates or periods, a cell that says "newest_first" or "oldest_first", or None."""
         direction = direction_of(order)
         if order is None or direction:
@@ -58,7 +58,7 @@ class Series:
         return _read(y, dates, header, None, options, labels=dates)
 
     @staticmethod
-    def from_table(table: Grid, y_name: str, order: str | None, options: Options) -> "Series":
+    def from_table(table: Grid, y_name: str, order: str | None, options: SeriesOptions) -> "Series":
         """`order` is a column's name, "newest_first" or "oldest_first". With None, the table is searched for dates."""
         header, names = table_names(table, options.headers, y_name)
         target = find_column(names, y_name, table.name)
@@ -90,7 +90,12 @@ class Series:
 
 
 def _read(
-    y: Grid, dates: Grid | None, header: int | None, direction: str | None, options: Options, labels: Grid | None = None
+    y: Grid,
+    dates: Grid | None,
+    header: int | None,
+    direction: str | None,
+    options: SeriesOptions,
+    labels: Grid | None = None,
 ) -> Series:
     """`y` and `dates` are single columns of one height. `labels` holds the cells that may mark a row as a total."""
     layout = Layout(y.height, header, y.across)

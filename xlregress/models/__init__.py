@@ -1,1 +1,1 @@
-"""Fitted models: from a data set to named tables, and back from a model table."""
+"""What the kinds of model share: the model table, terms, predictions, folds and validation."""

@@ -4,13 +4,13 @@ import numpy as np
 
 from xlregress.errors import UserError
 from xlregress.inputs.dataset import Dataset
-from xlregress.inputs.options import Options
+from xlregress.models.options import FoldOptions
 from xlregress.table import Mask
 
 _FEWEST_ROWS = 4
 
 
-def held_out_rows(data: Dataset, options: Options) -> list[Mask]:
+def held_out_rows(data: Dataset, options: FoldOptions) -> list[Mask]:
     """The rows that each fold holds out. A group stays whole, and there are no more folds than groups."""
     if len(data.y) < _FEWEST_ROWS:
         raise UserError(

@@ -24,10 +24,10 @@ from xlregress.core.threads import share, turns
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import Codes, Grid, read_grid
-from xlregress.inputs.options import KEYS, Options, options_from
+from xlregress.inputs.options import Chosen, Options, options_from
 from xlregress.table import Cell, Floats, Indices, Table, number_cell, padded
 
-FORMAT = 1
+FORMAT = 2
 _KEY_COLUMN = 2
 _LONGEST_NOTE = 250
 # Multiples of an irrational number never repeat modulo 1, so cells that swap places change the check value.
@@ -37,7 +37,12 @@ _DOWN, _ACROSS = 0.6180339887498949, 0.41421356237309515
 class Figure(NamedTuple):
     key: str
     label: str
-    value: Cell  # A number that is not finite is written as #N/A.
+    value: Cell
+
+    @property
+    def cell(self) -> Cell:
+        """#N/A for a number that is not finite."""
+        return number_cell(self.value) if isinstance(self.value, int | float | np.number) else self.value
 
 
 class Figures(NamedTuple):
@@ -75,7 +80,7 @@ def write_model(
         if isinstance(section, Block):
             rows += [[], [section.title, "", section.key], *section.rows]
         else:
-            rows += [[], [section.title], *([label, _cell(value), key] for key, label, value in section.figures)]
+            rows += [[], [section.title], *([each.label, each.cell, each.key] for each in section.figures)]
     width = max(map(len, rows))
     ending: Table = [
         [],
@@ -99,10 +104,6 @@ def _check_of_rows(rows: Table, places: Indices) -> float:
     grid = read_grid([list(chain.from_iterable(rows))], "model", remember=False)
     terms = _terms(grid.numbers, grid.codes, _text_terms(grid))
     return float((terms[0] * _weights(np.repeat(places, lengths), _DOWN) * _weights(columns, _ACROSS)).sum())
-
-
-def _cell(value: Cell) -> Cell:
-    return number_cell(value) if isinstance(value, int | float | np.number) else value
 
 
 def _check_value(grid: Grid, top: int = 0) -> float:
@@ -176,10 +177,10 @@ class SavedModel:
         assert isinstance(block, Grid)
         return block
 
-    def options(self, *keys: str) -> Options:
-        return options_from(
-            ((key, value) for key in keys if not isinstance(value := self.items.get(key, ""), Grid)), KEYS
-        )
+    def options(self, wanted: type[Chosen], *keys: str) -> Chosen:
+        """From the figures under these keys."""
+        pairs = ((key, value) for key in keys if not isinstance(value := self.items.get(key, ""), Grid))
+        return options_from(pairs, wanted)
 
 
 def read_model(grid: Grid) -> SavedModel:
@@ -201,9 +202,9 @@ def _checked(grid: Grid) -> Grid:
     starts = [(row, column) for row, column in _places_of("kind", grid) if column >= _KEY_COLUMN]
     if not starts:
         raise UserError(
-            f"{grid.name} is not a model table, or its top or sides are cut off. Select the whole result of SVR_FIT, "
-            "OLS_FIT or AR_FIT, as in A1#.",
-            f"{grid.name} がモデルの表ではないか、上か横が欠けています。SVR_FIT、OLS_FIT、AR_FIT の結果全体を A1# のように選んでください。",
+            f"{grid.name} is not a model table, or its top or sides are cut off. Select the whole result of SVR_FIT "
+            "or another _FIT function, as in A1#.",
+            f"{grid.name} がモデルの表ではないか、上か横が欠けています。SVR_FIT など _FIT で終わる関数の結果全体を A1# のように選んでください。",
         )
     top, keys = starts[0]
     ends = (row for row, column in _places_of("check", grid) if column == keys and row > top + 2)

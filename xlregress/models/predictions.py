@@ -1,35 +1,86 @@
-"""What SVR and OLS models have in common: they predict rows, and their results line up with a range."""
+"""What every model can do, and what those that predict rows have in common."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.blueprint import Blueprint, NewRows
 from xlregress.inputs.dataset import Dataset
+from xlregress.inputs.grid import Grid
 from xlregress.inputs.options import Options
 from xlregress.models.coefficients import limit_labels
+from xlregress.models.options import FoldOptions, PredictOptions, RowOptions
+from xlregress.models.response import RESPONSES, Response
 from xlregress.table import Floats, Mask, Table, number_rows
 
 
-class RowModel(Protocol):
-    """`x` has complete rows, with a column for each predictor of the blueprint. Results are in the units of y."""
+class Model(Protocol):
+    def answer(self, new_x: Grid, headers: str, options: PredictOptions) -> Table:
+        """What MODEL_PREDICT gives."""
+
+
+Learner = Callable[[Dataset], "RowModel"]
+
+
+class Refitting(NamedTuple):
+    """How validation fits a model again in each fold, and what its score is then worth."""
+
+    learn: Learner
+    label: str
+    caution: str = ""
+
+
+class RowModel(ABC):
+    """`x` has a column for each predictor of the blueprint, and gaps only where the predictor allows them."""
+
+    blueprint: Blueprint
+    options: RowOptions
 
     @property
-    def blueprint(self) -> Blueprint: ...
+    def response(self) -> Response:
+        return RESPONSES[self.options.transform]
 
-    @property
-    def options(self) -> Options:
-        """The settings that `refit` keeps."""
+    @abstractmethod
+    def centre(self, x: Floats) -> Floats:
+        """The prediction on the scale of the response."""
 
-    def predict(self, x: Floats) -> Floats: ...
+    @abstractmethod
+    def margin(self, x: Floats, interval: str, level: float) -> Floats:
+        """From the centre to each limit, on that scale."""
 
-    def limits(self, x: Floats, interval: str, level: float) -> tuple[Floats, Floats]: ...
-
+    @abstractmethod
     def in_domain(self, x: Floats) -> Mask: ...
 
+    @abstractmethod
     def refit(self, data: Dataset) -> "RowModel":
         """The same kind of model with the same settings, learned from these rows alone."""
+
+    def predict(self, x: Floats) -> Floats:
+        return self.response.undo(self.centre(x))
+
+    def limits(self, x: Floats, interval: str, level: float) -> tuple[Floats, Floats]:
+        margin, centre = self.margin(x, interval, level), self.centre(x)
+        return self.response.undo(centre - margin), self.response.undo(centre + margin)
+
+    def answer(self, new_x: Grid, headers: str, options: PredictOptions) -> Table:
+        return predictions(self, self.blueprint.read(new_x, headers), options)
+
+    def residual_columns(self, data: Dataset) -> dict[str, Floats]:
+        """What else MODEL_RESIDUALS says of each row, by header."""
+        return {}
+
+    def refitting(self, folds: FoldOptions, search: Options) -> Refitting:
+        """`search` says how a kind that has settings should choose them again."""
+        if search.given - {"retune", "language"}:
+            raise UserError(
+                "options: settings and search= apply only to an SVR with retune=yes. Add that, or remove them.",
+                "options: 設定値と search= は、SVR で retune=yes のときだけ使えます。retune=yes を加えるか、削除してください。",
+            )
+        return Refitting(self.refit, say("This model", "このモデル"))
 
 
 class Scores(NamedTuple):
@@ -55,10 +106,9 @@ def root_mean_square(values: Floats) -> float:
     return float(largest * np.sqrt(np.square(values / largest).mean())) if largest else 0.0
 
 
-def predictions(model: RowModel, new: NewRows, options: Options) -> Table:
+def predictions(model: RowModel, new: NewRows, options: PredictOptions) -> Table:
     """Prediction, lower, upper and in domain, as the options ask, with #N/A for a row that cannot be predicted."""
-    complete = ~np.isnan(new.x).any(axis=1)
-    x = new.x[complete]
+    x = new.x[new.usable]
     y_name = model.blueprint.y_name
     columns = {say(f"Predicted {y_name}", f"予測値: {y_name}"): model.predict(x)}
     if options.interval != "none":
@@ -66,9 +116,9 @@ def predictions(model: RowModel, new: NewRows, options: Options) -> Table:
     if options.domain:
         columns[say("In domain", "適用範囲内")] = model.in_domain(x).astype(float)
     values = np.full((len(new.x), len(columns)), np.nan)
-    values[complete] = np.column_stack(list(columns.values()))
+    values[new.usable] = np.column_stack(list(columns.values()))
     rows = number_rows(values)
     if options.domain:
-        for row in np.flatnonzero(complete).tolist():
+        for row in np.flatnonzero(new.usable).tolist():
             rows[row][-1] = rows[row][-1] == 1
-    return new.layout.line_up(list(columns), rows)
+    return new.line_up(list(columns), rows)

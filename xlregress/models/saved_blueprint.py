@@ -1,13 +1,14 @@
-"""A blueprint in a model table."""
+"""A blueprint, and what fills its gaps, in a model table."""
 
 from xlregress.host import say
 from xlregress.inputs.blueprint import Blueprint, Predictor
 from xlregress.inputs.date_columns import DateHabit
+from xlregress.inputs.table_options import ReadOptions
 from xlregress.models.model_table import Block, Figure, Figures, SavedModel, Section
-from xlregress.table import Cell
+from xlregress.table import Cell, Table
 
 
-def blueprint_sections(blueprint: Blueprint) -> list[Section]:
+def blueprint_sections(blueprint: Blueprint, fills: dict[int, float]) -> list[Section]:
     figures = [
         Figure("y_name", say("Predicted column", "目的変数"), blueprint.y_name),
         Figure("x_width", say("Columns of known_x", "known_x の列数"), float(blueprint.width)),
@@ -24,7 +25,24 @@ def blueprint_sections(blueprint: Blueprint) -> list[Section]:
     for name, position, levels, dates, _ in blueprint.predictors:
         habit: list[Cell] = [dates.order, float(dates.first_year)] if dates else []
         rows += [[name, position + 1.0, level, *habit] for level in levels or [""]]
-    return [Figures(say("Data", "データ"), figures), Block("columns", say("Predictors", "説明変数"), rows)]
+    sections: list[Section] = [
+        Figures(say("Data", "データ"), figures),
+        Block("columns", say("Predictors", "説明変数"), rows),
+    ]
+    if fills:
+        header = [
+            say("Column", "列"),
+            say("Predictor", "説明変数の番号"),
+            say("Fill (-1: no level)", "補う値（-1 は水準なし）"),
+        ]
+        filled: Table = [[blueprint.predictors[at].name, at + 1.0, fill] for at, fill in fills.items()]
+        sections.append(Block("fills", say("Filled gaps", "欠損の補完"), [header, *filled]))
+    return sections
+
+
+def read_fills(saved: SavedModel) -> dict[int, float]:
+    rows = saved.block("fills").numbers[1:, 1:].tolist() if "fills" in saved.items else []
+    return {int(number) - 1: fill for number, fill in rows}
 
 
 def read_blueprint(saved: SavedModel) -> Blueprint:
@@ -35,9 +53,13 @@ def read_blueprint(saved: SavedModel) -> Blueprint:
         dates = DateHabit(block.label(row, 3), int(block.numbers[row, 4])) if has_dates else None
         found = levels.setdefault((block.label(row, 0), int(block.numbers[row, 1]) - 1, dates), [])
         found += filter(None, [block.label(row, 2)])
-    predictors = tuple(Predictor(name, at, tuple(found), dates) for (name, at, dates), found in levels.items())
-    options = saved.options("headers", "samples", "missing")
-    named, across = options.headers == "yes", options.samples == "across"
+    fills = read_fills(saved)
+    predictors = tuple(
+        Predictor(name, position, tuple(found), dates, gaps=at in fills)
+        for at, ((name, position, dates), found) in enumerate(levels.items())
+    )
+    options = saved.options(ReadOptions, "headers", "missing")
+    named, across = options.headers == "yes", saved.items["samples"] == "across"
     return Blueprint(
         str(saved.items["y_name"]),
         predictors,

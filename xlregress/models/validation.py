@@ -9,10 +9,9 @@ import numpy as np
 from xlregress import progress
 from xlregress.errors import UserError
 from xlregress.inputs.dataset import Dataset
-from xlregress.inputs.options import Options
-from xlregress.models import ols, svr
 from xlregress.models.folds import held_out_rows
-from xlregress.models.predictions import RowModel, Scores, root_mean_square
+from xlregress.models.options import FoldOptions
+from xlregress.models.predictions import Learner, RowModel, Scores, root_mean_square
 from xlregress.table import Floats, Mask
 
 # Importance predicts this many rows for each column: a sample of a long table, or a short one several times over.
@@ -39,15 +38,12 @@ class Validation:
     def scores(self) -> Scores:
         return Scores.of(self.data.y, self.predicted)
 
-    @cached_property
-    def ols_scores(self) -> Scores:
-        """Of plain least squares on the same folds. NaN where it cannot be fitted, as with more columns than rows."""
-        options = Options(transform=self.models[0].options.transform)
+    def scores_of(self, rival: Learner) -> Scores:
+        """Of another model on the same folds. NaN where it cannot be fitted, as with more columns than rows."""
         try:
-            models: list[RowModel] = [ols.fit(self.data.take(~held_out), options) for held_out in self.folds]
+            return _fit_each(rival, self.data, self.folds).scores
         except UserError:
             return Scores(np.nan, np.nan, np.nan)
-        return replace(self, models=models).scores
 
     @cached_property
     def mean_scores(self) -> Scores:
@@ -56,24 +52,16 @@ class Validation:
         return Scores.of(self.data.y, np.asarray(means))
 
 
-def cross_validate(model: RowModel, data: Dataset, options: Options, tuning: Options | None = None) -> Validation:
-    """Refits the model without each fold. With `tuning`, each fold also tunes an SVR of its own under those options."""
-    data.transformed_y(model.options.transform)  # Names a bad cell, which a fold could no longer do.
+def cross_validate(learn: Learner, data: Dataset, options: FoldOptions) -> Validation:
+    """Learns a model without each fold."""
+    return _fit_each(learn, data, held_out_rows(data, options))
 
-    def refit(held_out: Mask) -> RowModel:
-        train = data.take(~held_out)
-        try:
-            if tuning is None:
-                return model.refit(train)
-            with progress.stage(0, 0.9):
-                tuned = svr.tune(train, tuning)
-            with progress.stage(0.9, 1):
-                return svr.fit(train, tuned)
-        except UserError as error:
-            raise type(error)(f"In a cross-validation fold: {error}", f"交差検証の分割で: {error}") from error
 
-    folds = held_out_rows(data, options)
-    return Validation(data, folds, progress.each(folds, refit))
+def _fit_each(learn: Learner, data: Dataset, folds: list[Mask]) -> Validation:
+    try:
+        return Validation(data, folds, progress.each(folds, lambda held_out: learn(data.take(~held_out))))
+    except UserError as error:
+        raise type(error)(f"In a cross-validation fold: {error}", f"交差検証の分割で: {error}") from error
 
 
 class Importance(NamedTuple):
@@ -81,7 +69,7 @@ class Importance(NamedTuple):
     rmse_increase: float  # In the units of y.
 
 
-def importance(validation: Validation, options: Options) -> list[Importance]:
+def importance(validation: Validation, options: FoldOptions) -> list[Importance]:
     """For each predictor, in order: how much the out-of-fold RMSE grows when its values are shuffled."""
     data, random = validation.data, np.random.RandomState(options.seed)
     count, width = data.x.shape
@@ -101,13 +89,13 @@ def importance(validation: Validation, options: Options) -> list[Importance]:
     return progress.each(range(width), measure)
 
 
-def shuffled_scores(model: RowModel, data: Dataset, options: Options) -> list[Scores]:
+def shuffled_scores(learn: Learner, data: Dataset, options: FoldOptions, shuffles: int) -> list[Scores]:
     """Cross-validated scores with y in random orders: what these settings achieve by chance."""
     random = np.random.RandomState(options.seed)
 
     def score(_: int) -> Scores:
         order = random.permutation(len(data.y))
         weights = None if data.weights is None else data.weights[order]
-        return cross_validate(model, replace(data, y=data.y[order], weights=weights), options).scores
+        return cross_validate(learn, replace(data, y=data.y[order], weights=weights), options).scores
 
-    return progress.each(range(options.shuffles), score)
+    return progress.each(range(shuffles), score)

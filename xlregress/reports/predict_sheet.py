@@ -1,20 +1,20 @@
 """A sheet that predicts from typed rows with native formulas alone, and the sheet of its constants."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
-from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import shortened
-from xlregress.models import svr
 from xlregress.models.coefficients import limit_labels
-from xlregress.reports.analysis import Regression
-from xlregress.reports.equations import Equation, disclosure, ols_equation, svr_equation
+from xlregress.models.terms import Inputs
+from xlregress.reports.equations import Equation
 from xlregress.reports.figures import date_format, spread_format
 from xlregress.reports.page import Page, width_for
+from xlregress.reports.regression import Regression
 from xlregress.reports.sheet import (
     HEADER,
     NOTE,
@@ -37,8 +37,8 @@ _CHECK_WIDTH = 28
 _WORKING = Style("note", "0.000")
 
 
-def _constants_page(name: str, predicting: str, columns: int) -> Page:
-    page = Page(name, [24, *[16] * max(columns, 6)], 7)
+def _constants_page(name: str, predicting: str) -> Page:
+    page = Page(name, [24, *[16] * 6], 7)
     page.title(say("Constants of the model", "モデルの定数"))
     page.paragraph(
         say(
@@ -51,24 +51,24 @@ def _constants_page(name: str, predicting: str, columns: int) -> Page:
 
 
 def predict_sheets(name: str, constants_name: str, analysis: Regression) -> tuple[Sheet, Sheet]:
-    model, data = analysis.model, analysis.data
+    data = analysis.data
     predictors = data.blueprint.predictors
-    encoded = sum(len(each.levels) or model.options.degree or 1 for each in predictors) + 1
-    constants = _constants_page(constants_name, name, encoded)
+    constants = _constants_page(constants_name, name)
     choices = _levels(constants, data)
-    if isinstance(model, svr.SvrModel):
-        margin = None if isinstance(analysis.validation, UserError) else model.margin(analysis.options.level)
-        equation = svr_equation(constants, model, margin)
-    else:
-        equation = ols_equation(constants, model)
+    equation = analysis.equation(constants)
 
     widths = [width_for([each.name, *each.levels[:100]], 12, 24) for each in predictors]
-    working = [each.name for each in predictors] + [term.label for term in equation.terms]
+    working = [each.name for each in predictors] + [
+        say("Complete", "入力済み"),
+        *equation.labels,
+        say("Centre", "中心"),
+        say("Half-width", "区間の半幅"),
+    ]
     all_widths = [14, 13, 13, _CHECK_WIDTH, *widths, 4, *(width_for([each], 12, 24) for each in working)]
     page, formats = Page(name, all_widths, FIRST_INPUT + min(len(widths), 5)), _input_formats(data)
-    _introduce(page, analysis)
+    _introduce(page, analysis, equation.warning)
     _ranges(page, data, formats)
-    names = [say("Prediction", "予測値"), *limit_labels(analysis.options.level), say("Check", "確認")]
+    names = [say("Prediction", "予測値"), *limit_labels(analysis.level), say("Check", "確認")]
     page.header([*names, *(each.name for each in predictors), "", *working], NUMBER_HEADER)
     top, gap = page.row, FIRST_INPUT + len(predictors)
     page.blocks += [
@@ -93,22 +93,23 @@ def predict_sheets(name: str, constants_name: str, analysis: Regression) -> tupl
     drop_downs = [
         DropDown(Area(top, FIRST_INPUT + at, page.row - 1, FIRST_INPUT + at), cells) for at, cells in choices.items()
     ]
-    return page.sheet(drop_downs=drop_downs, landscape=True, printed_columns=gap), constants.sheet(landscape=True)
+    return page.sheet(drop_downs=drop_downs, landscape=True, printed_columns=gap), replace(
+        constants.sheet(landscape=True), widths=[*constants.widths, *[16] * len(equation.labels)]
+    )
 
 
-def _introduce(page: Page, analysis: Regression) -> None:
+def _introduce(page: Page, analysis: Regression, warning: str) -> None:
     name = shortened(analysis.data.blueprint.y_name)
     page.title(say(f"Predict {name}", f"「{name}」を予測する"))
     page.paragraph(
         say(
-            "Type a case in each row of yellow cells. The first is a typical one. For more rows, copy a whole row down. "
+            "Type a case in each row of yellow cells. The first is a row of the data. For more rows, copy a whole row down. "
             "This sheet needs no add-in.",
-            "黄色のセルに、1 行に 1 件ずつ入力してください。先頭行は代表的な値の例です。行を増やすには行全体を下へコピーします。"
+            "黄色のセルに、1 行に 1 件ずつ入力してください。先頭行はデータの中の 1 件です。行を増やすには行全体を下へコピーします。"
             "このシートはアドインなしで動きます。",
         )
     )
-    if isinstance(analysis.model, svr.SvrModel):
-        page.paragraph(disclosure(), Style("warning"))
+    page.paragraph(warning, Style("warning"))
     page.row += 1
 
 
@@ -116,7 +117,7 @@ def _input_formats(data: Dataset) -> list[str]:
     """A level such as "=1+1" or "1/2" stays what it is only in a cell that is formatted as text."""
     formats = []
     for each, values in zip(data.blueprint.predictors, data.x.T, strict=True):
-        if not each.levels and data.holds_dates(each) and not (values % 1).any():
+        if not each.levels and data.holds_dates(each) and not (values % 1 > 0).any():
             formats.append(date_format())
         else:
             formats.append("@" if each.levels else "General")
@@ -129,7 +130,7 @@ def _ranges(page: Page, data: Dataset, formats: list[str]) -> None:
         say("Lowest in the training data", "学習データの最小値"),
         say("Highest in the training data", "学習データの最大値"),
     )
-    for label, ends in zip(labels, (data.x.min(axis=0), data.x.max(axis=0)), strict=True):
+    for label, ends in zip(labels, (np.nanmin(data.x, axis=0), np.nanmax(data.x, axis=0)), strict=True):
         cells = ["" if each.levels else end for each, end in zip(data.blueprint.predictors, ends.tolist(), strict=True)]
         page.rows(
             [["", "", "", label, *cells]],
@@ -153,14 +154,14 @@ def _levels(page: Page, data: Dataset) -> dict[int, Area]:
 
 
 def _typical(data: Dataset) -> Floats:
-    """Each column's median, or its most common level."""
-    return np.array(
-        [
-            np.bincount(values.astype(np.intp)).argmax() if each.levels else np.quantile(values, 0.5, method="lower")
-            for each, values in zip(data.blueprint.predictors, data.x.T, strict=True)
-        ],
-        dtype=float,
-    )
+    """The row nearest to the middle of the data. The columns' medians together could be an impossible case."""
+    distances = np.zeros(len(data.y))
+    for each, values in zip(data.blueprint.predictors, data.x.T, strict=True):
+        known = values[~np.isnan(values)]
+        middle = np.bincount(known.astype(np.intp)).argmax() if each.levels else np.median(known)
+        away = values != middle if each.levels else np.abs(values - middle) / (np.ptp(known) or 1)
+        distances += np.where(np.isnan(values), data.x.shape[1], away)
+    return data.x[distances.argmin()]
 
 
 def _row(
@@ -172,35 +173,38 @@ def _row(
     first_checked = FIRST_INPUT + count + 1
     inputs = [address(row, FIRST_INPUT + at) for at in range(count)]
     checked = [address(row, first_checked + at) for at in range(count)]
-    terms = [address(row, first_checked + count + at) for at in range(len(equation.terms))]
+    ready, *terms, centre, margin = (address(row, first_checked + count + at) for at in range(len(equation.labels) + 3))
     is_empty, is_faulty = f"COUNTA({_span(inputs)})=0", f"COUNT({_span(checked)})<{count}"
 
-    def guarded(formula: str) -> str:
-        return f'=IF({is_empty},"",IF({is_faulty},NA(),{formula}))'
+    def result(value: str) -> str:
+        return f'=IF({is_empty},"",IF({ready},{analysis.model.response.undo_formula.format(value)},NA()))'
 
-    value, result = equation.value.format(z=_span(terms)), address(row, 0)
-    is_log = analysis.model.options.transform == "log"
-    results = [guarded(f"EXP({value})" if is_log else value), "", ""]
-    if equation.margin:
-        margin = equation.margin.format(z=_span(terms))
-        results[1:] = [
-            guarded(f"{result}*EXP({sign}{margin})" if is_log else f"{result}{sign}{margin}") for sign in "-+"
-        ]
-
+    results = [result(centre), *(result(f"{centre}{sign}{margin}") if equation.margin else "" for sign in "-+")]
     lowest, highest, names = (Area(top - up, FIRST_INPUT, top - up, first_checked - 2) for up in (3, 2, 1))
     faulty = f'"{say("Check ", "要確認: ")}"&INDEX({names},MATCH(0,{{1}}*ISNUMBER({_span(checked)}),0))'
     outside = f"SUMPRODUCT(ISNUMBER({lowest})*(({_span(checked)}<{lowest})+({_span(checked)}>{highest})))>0"
     beyond = say("Outside the training range", "学習データの範囲外")
     check = f'=IF({is_empty},"",IF({is_faulty},{faulty},IF({outside},"{beyond}","OK")))'
 
-    checks = [
-        _level_check(cell, choices[at], predictors[at].levels) if at in choices else f'=IF(ISNUMBER({cell}),{cell},"")'
-        for at, cell in enumerate(inputs)
+    checks = []
+    for at, cell in enumerate(inputs):
+        value = (
+            _level_check(cell, choices[at], predictors[at].levels)
+            if at in choices
+            else f'IF(ISNUMBER({cell}),{cell},"")'
+        )
+        if at in equation.fills:
+            value = f'IF(TRIM({cell})="",{equation.fills[at] + (at in choices)!r},{value})'
+        checks.append(f"={value}")
+    whole_row = [each and each.format(z=_span(terms)) for each in (equation.centre, equation.margin)]
+    working = [
+        f'=IF({ready},{each},"")' if each else ""
+        for each in [*equation.formulas(Inputs(inputs, checked), terms), *whole_row]
     ]
-    working = [f'=IF({checked[term.column]}="","",{term.formula(checked, terms)})' for term in equation.terms]
-    texts = [*results, check, *[""] * (count + 1), *checks, *working]
-    saved = [""] * len(texts) if x is None else _saved_values(analysis, equation, x)
-    arrays = {*range(FIRST_INPUT), *(first_checked + at for at in choices)}
+    texts = [*results, check, *[""] * (count + 1), *checks, f"=NOT(OR({is_empty},{is_faulty}))", *working]
+    saved: list[Cell] = [""] * len(texts) if x is None else _saved_values(analysis, equation, x)
+    saved[first_checked + count] = x is not None
+    arrays = {FIRST_INPUT - 1, *(first_checked + at for at in choices), len(texts) - 2, len(texts) - 1}
     return [
         (ArrayFormula(text, [[cell]]) if column in arrays else Formula(text, cell)) if text else cell
         for column, (text, cell) in enumerate(zip(texts, saved, strict=True))
@@ -213,7 +217,7 @@ def _level_check(cell: str, choices: Area, levels: Sequence[str]) -> str:
     if len(set(map(str.lower, levels))) == len(levels):
         sides = [f"LOWER({side})" for side in sides]
     # EXACT, unlike MATCH and COUNTIF, takes no character of a level for a wildcard. {1} makes one cell an array.
-    return f'=IFERROR(MATCH(1,{{1}}*EXACT({",".join(sides)}),0),"")'
+    return f'IFERROR(MATCH(1,{{1}}*EXACT({",".join(sides)}),0),"")'
 
 
 def _span(cells: Sequence[str]) -> str:
@@ -222,11 +226,17 @@ def _span(cells: Sequence[str]) -> str:
 
 def _saved_values(analysis: Regression, equation: Equation, x: Floats) -> list[Cell]:
     model, predictors, rows = analysis.model, analysis.data.blueprint.predictors, x[None]
-    limits: list[Cell] = ["", ""]
-    if equation.margin:
-        limits = [number_cell(each[0]) for each in model.limits(rows, "prediction", analysis.options.level)]
-    pairs = list(zip(predictors, x.tolist(), strict=True))
-    inputs = [each.levels[int(value)] if each.levels else value for each, value in pairs]
-    checked = [value + bool(each.levels) for each, value in pairs]
-    terms = equation.term_values(rows)[0].tolist()
-    return [number_cell(model.predict(rows)[0]), *limits, "OK", *inputs, "", *checked, *terms]
+    centre = model.centre(rows)
+    margin = model.margin(rows, "prediction", analysis.level) if equation.margin else np.zeros(1)
+    prediction, *limits = map(number_cell, model.response.undo(centre + margin * np.array([0, -1, 1])))
+    inputs: list[Cell] = [
+        "" if np.isnan(value) else each.levels[int(value)] if each.levels else value
+        for each, value in zip(predictors, x.tolist(), strict=True)
+    ]
+    checked = [
+        (equation.fills[at] if np.isnan(value) else value) + bool(predictors[at].levels)
+        for at, value in enumerate(x.tolist())
+    ]
+    *limits, half_width = (*limits, number_cell(margin[0])) if equation.margin else ("", "", "")
+    terms = equation.values(rows)[0].tolist()
+    return [prediction, *limits, "OK", *inputs, "", *checked, True, *terms, number_cell(centre[0]), half_width]

@@ -6,32 +6,20 @@ from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.notes import listed
-from xlregress.models import svr
 from xlregress.models.predictions import Scores
-from xlregress.models.svr.settings import sigma_of
 from xlregress.models.validation import Validation
 from xlregress.reports import regression_warnings as warnings
-from xlregress.reports.analysis import Regression
 from xlregress.reports.figures import in_words, size_format
-from xlregress.reports.summary import Exhibit, Summary, coefficients_exhibit, figures_exhibit, reopened
-from xlregress.table import Cell, Table, number_cell
+from xlregress.reports.regression import Account, Regression
+from xlregress.reports.summary import Exhibit, Summary, figures_exhibit
+from xlregress.table import Table, number_cell
 
 _MOST_RANKED = 12
 
 
 def summarise(analysis: Regression) -> Summary:
-    model, data, validation = analysis.model, analysis.data, analysis.validation
-    if isinstance(model, svr.SvrModel):
-        method = say("Support vector regression", "サポートベクトル回帰")
-        figures, coefficients = _svr_figures(model), None
-        notes, doubts = [*data.notes, _tuning_note(analysis)], model.notes[len(data.notes) :]
-    else:
-        saved = reopened(analysis.model_table)
-        method = say("Least-squares regression", "最小二乗法による回帰")
-        keys = ("r2", "adj_r2", "residual_sd", "f", "aic")
-        figures = [list(row[:2]) for row in analysis.model_table if row[2] in keys]
-        coefficients = coefficients_exhibit(saved)
-        notes, doubts = [str(line) for [line] in saved.block("notes").cells()], warnings.of_least_squares(model, saved)
+    data, validation, account = analysis.data, analysis.validation, analysis.account()
+    method, doubts = account.method, account.doubts
     rows, columns = data.x.shape
     description = say(
         f"{method} on {_counted(columns, 'column')}, fitted to {_counted(rows, 'row')} of {analysis.source}.",
@@ -46,12 +34,20 @@ def summarise(analysis: Regression) -> Summary:
     else:
         headline = _headline(analysis, validation)
         doubts = [*warnings.of_validation(analysis, validation), *doubts]
-        comparison, matters = _comparison(analysis, validation), _matters(analysis)
+        comparison, matters = _comparison(analysis, validation, account), _matters(analysis)
     name = shortened(data.blueprint.y_name)
     title = say(f"Predicting {name}", f"「{name}」の予測")
-    doubts += warnings.of_data(data)
+    doubts = [*doubts, *warnings.of_data(data)]
     return Summary(
-        title, description, headline, doubts, comparison, matters, coefficients, figures_exhibit(figures), notes
+        title,
+        description,
+        headline,
+        doubts,
+        comparison,
+        matters,
+        account.coefficients,
+        figures_exhibit(account.figures),
+        account.notes,
     )
 
 
@@ -84,14 +80,10 @@ def _headline(analysis: Regression, validation: Validation) -> str:
     return text
 
 
-def _comparison(analysis: Regression, validation: Validation) -> Exhibit:
-    options, plain = analysis.options, say("Least squares (OLS)", "最小二乗法（OLS）")
-    if isinstance(analysis.model, svr.SvrModel):
-        rivals = {"SVR": validation.scores, plain: validation.ols_scores}
-    elif (options.degree or 1) > 1 or options.weights or not options.intercept:
-        rivals = {say("This model", "このモデル"): validation.scores, plain: validation.ols_scores}
-    else:
-        rivals = {plain: validation.scores}
+def _comparison(analysis: Regression, validation: Validation, account: Account) -> Exhibit:
+    options, rivals = analysis.options, {account.label: validation.scores}
+    if analysis.baseline_scores:
+        rivals[say("Least squares (OLS)", "最小二乗法（OLS）")] = analysis.baseline_scores
     rivals[say("The mean alone", "平均値のみ")] = validation.mean_scores
     rows = [[name, *map(number_cell, scores)] for name, scores in rivals.items()]
     folds = len(validation.folds)
@@ -99,8 +91,7 @@ def _comparison(analysis: Regression, validation: Validation) -> Exhibit:
         f"{folds}-fold cross-validation: each row is predicted by a model fitted without it.",
         f"{folds} 分割の交差検証で、各行を、その行を使わずに作ったモデルで予測しました。",
     )
-    if analysis.is_tuned:
-        note += say(" The settings were tuned without it too.", "設定の調整にもその行は使っていません。")
+    note += account.testing
     if options.groups:
         group = listed([options.groups])
         note += say(f" Rows with the same {group} stay together.", f"{group}が同じ行は同じ分割に入れています。")
@@ -128,42 +119,3 @@ def _matters(analysis: Regression) -> Exhibit:
         )
     table: Table = [[say("Column", "列"), say("Rise in RMSE", "RMSE の増加")], *rows]
     return Exhibit(say("What matters most", "重要な列"), table, note, {1: size_format(row[1] for row in rows)})
-
-
-def _svr_figures(model: svr.SvrModel) -> list[list[Cell]]:
-    settings, options = model.settings, model.options
-    kernel = settings.kernel
-    figures: list[list[Cell]] = [
-        [say("Kernel", "カーネル"), kernel.kind],
-        ["C", settings.cost],
-        ["epsilon", settings.epsilon],
-    ]
-    if kernel.kind == "rbf":
-        figures.append(["sigma", sigma_of(kernel.gamma)])
-    elif kernel.kind == "poly":
-        figures += [["gamma", kernel.gamma], [say("Degree", "次数"), float(kernel.degree)], ["coef0", kernel.coef0]]
-    if options.transform != "none":
-        figures.append([say("Transform of y", "y の変換"), options.transform])
-    return [
-        *figures,
-        [say("Support vectors", "サポートベクトルの数"), float(np.count_nonzero(model.solution.dual))],
-        [say("R² on the training rows", "学習データでの R²"), number_cell(warnings.training_r2(model, model.data))],
-    ]
-
-
-def _tuning_note(analysis: Regression) -> str:
-    if analysis.is_tuned:
-        how = say(
-            "The settings that were not given were chosen by cross-validation.",
-            "指定のない設定は交差検証で選びました。",
-        )
-    else:
-        how = say(
-            "The settings are as given. If they were chosen on these rows, the scores are too hopeful.",
-            "設定は指定どおりです。このデータを見て選んだ設定なら、精度は実際より良く出ます。",
-        )
-    return (
-        how
-        + say(" They apply to standardised data.", "設定値は標準化したデータに対するものです。")
-        * analysis.options.scale
-    )

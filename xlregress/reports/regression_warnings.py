@@ -4,30 +4,16 @@ import numpy as np
 
 from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
-from xlregress.inputs.notes import listed
-from xlregress.models import ols, svr
-from xlregress.models.model_table import SavedModel
 from xlregress.models.predictions import Scores
 from xlregress.models.validation import Validation
-from xlregress.reports.analysis import Regression
-from xlregress.table import Floats
+from xlregress.reports.regression import Regression
 
 USEFUL_R2 = 0.05
 _FEW_ROWS = 30
 _MANY = 0.1  # Of the rows.
 _OVERFIT = 0.2  # In R².
-_CLEAR_GAIN = 0.98  # In RMSE.
 _OUTLIER = 5  # In RMSEs. Normal errors pass it twice in three million rows.
-_HIGH_VIF = 10
 _MOST_NAMED = 5
-
-
-def fitted_values(model: svr.SvrModel | ols.OlsModel, data: Dataset) -> Floats:
-    return model.scaling.decode_y(model.solution.fitted) if isinstance(model, svr.SvrModel) else model.predict(data.x)
-
-
-def training_r2(model: svr.SvrModel | ols.OlsModel, data: Dataset) -> float:
-    return Scores.of(data.y, fitted_values(model, data)).r2
 
 
 def of_validation(analysis: Regression, validation: Validation) -> list[str]:
@@ -41,14 +27,7 @@ def of_validation(analysis: Regression, validation: Validation) -> list[str]:
                 "平均値で予測するのと大差ないか、それ以下です。このモデルには頼らないでください。",
             )
         )
-    elif isinstance(analysis.model, svr.SvrModel) and scores.rmse > _CLEAR_GAIN * validation.ols_scores.rmse:
-        found.append(
-            say(
-                "SVR is not clearly better than least squares here, which is simpler and has coefficients to read.",
-                "このデータでは、SVR が最小二乗法より良いとは言えません。最小二乗法のほうが単純で、係数も解釈できます。",
-            )
-        )
-    if (trained := training_r2(analysis.model, data)) - max(scores.r2, 0) > _OVERFIT:
+    if (trained := Scores.of(data.y, analysis.fitted).r2) - max(scores.r2, 0) > _OVERFIT:
         found.append(
             say(
                 f"R² is {trained:.2f} on the training rows but {scores.r2:.2f} on unseen ones. Expect the lower figure.",
@@ -87,44 +66,15 @@ def of_data(data: Dataset) -> list[str]:
             )
         )
     # One random mix of its columns tells a row from the others, at a fraction of the cost of comparing rows.
-    mix = np.random.RandomState(0).uniform(1, 2, data.x.shape[1]) / np.maximum(np.ptp(data.x, axis=0), 1e-300)
-    keys = np.einsum("ij,j->i", data.x - data.x[0], mix) + 1j * data.y
+    x = np.nan_to_num(data.x)
+    mix = np.random.RandomState(0).uniform(1, 2, data.x.shape[1]) / np.maximum(np.ptp(x, axis=0), 1e-300)
+    keys = np.einsum("ij,j->i", x - x[0], mix) + 1j * data.y
     if data.groups is None and (repeated := 1 - len(np.unique(keys)) / count) > _MANY:
         found.append(
             say(
                 f"{repeated:.0%} of the rows repeat another row exactly. If they are copies, the scores are too hopeful: "
                 "remove them, or add groups=.",
                 f"{repeated:.0%} の行がほかの行とまったく同じです。重複であれば精度が実際より良く出るため、削除するか groups= を指定してください。",
-            )
-        )
-    return found
-
-
-def of_least_squares(model: ols.OlsModel, saved: SavedModel) -> list[str]:
-    found = []
-    # A column's powers and levels overlap by their nature.
-    plain = {term.label for term in model.terms if term.level is None and (model.options.degree or 1) == 1}
-    inflated = [
-        str(label)
-        for label, vif in saved.block("vif").cells()[1:]
-        if label in plain and isinstance(vif, float) and vif > _HIGH_VIF
-    ]
-    if inflated and model.options.intercept:
-        names = listed(inflated[:_MOST_NAMED]) + " …" * (len(inflated) > _MOST_NAMED)
-        found.append(
-            say(
-                f"Other columns nearly determine {names} (VIF over {_HIGH_VIF}). Such coefficients are unstable, though predictions may be sound.",
-                f"{names}はほかの列とよく似ています（VIF が {_HIGH_VIF} 超）。予測には使えても、係数は不安定です。",
-            )
-        )
-    breusch_pagan = saved.block("diagnostics").numbers[2, 2]
-    if model.options.se == "classical" and breusch_pagan < 0.01:
-        found.append(
-            say(
-                "The errors are not equally wide in all rows (Breusch-Pagan test), so P-values and limits may mislead. "
-                "Try se=HC3, or transform=log.",
-                "誤差のばらつきが行によって異なります（ブルーシュ・ペーガン検定）。P-値と区間が不正確なおそれがあるため、"
-                "se=HC3 か transform=log をお試しください。",
             )
         )
     return found

@@ -5,12 +5,10 @@ import numpy as np
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import shortened
-from xlregress.models import ols, svr
-from xlregress.reports.analysis import Regression
-from xlregress.reports.figures import round_axis, size_format, spread_format
+from xlregress.reports.figures import round_axis, spread_format
 from xlregress.reports.first_sheet import UNPLACED
 from xlregress.reports.page import Page, width_for
-from xlregress.reports.regression_warnings import fitted_values
+from xlregress.reports.regression import Columns, Regression
 from xlregress.reports.sheet import NOTE, NUMBER_HEADER, Area, Block, Chart, Series, Sheet, Style
 from xlregress.table import SHEET_ROWS, Floats, number_rows
 
@@ -18,13 +16,11 @@ MOST_POINTS = 2_000
 _MOST_ROWS = SHEET_ROWS - 10
 _WIDTH = 15
 
-Columns = dict[str, tuple[Floats, str]]  # Values and their number format, by header.
-
 
 def rows_sheet(name: str, analysis: Regression) -> tuple[Sheet, list[Chart], list[str]]:
     """The sheet, its charts, and what the first sheet should say of them."""
-    data, model, validation = analysis.data, analysis.model, analysis.validation
-    fitted, y_format = fitted_values(model, data), spread_format(data.y)
+    data, validation = analysis.data, analysis.validation
+    fitted, y_format = analysis.fitted, spread_format(data.y)
     columns: Columns = {say("Row", "行"): (data.rows.astype(float), "0"), say("Actual", "実測値"): (data.y, y_format)}
     if isinstance(validation, UserError):
         predicted, predicted_name = fitted, say("Fitted", "当てはめ値")
@@ -33,7 +29,7 @@ def rows_sheet(name: str, analysis: Regression) -> tuple[Sheet, list[Chart], lis
     columns[predicted_name] = predicted, y_format
     columns[say("Residual", "残差")] = data.y - predicted, y_format
     columns[say("Fitted", "当てはめ値")] = fitted, y_format
-    more, explained = _weights(model) if isinstance(model, svr.SvrModel) else _influence(model)
+    more, explained = analysis.row_columns()
     columns |= more
 
     page = Page(name, [9, *(width_for([each], _WIDTH) for each in list(columns)[1:]), 4, *[18] * 6], len(columns))
@@ -51,29 +47,6 @@ def rows_sheet(name: str, analysis: Regression) -> tuple[Sheet, list[Chart], lis
 
     charts, notes = _charts(page, top, len(columns) + 1, data.y, predicted, predicted_name, data.blueprint.y_name)
     return page.sheet(frozen_rows=top, printed_columns=len(columns)), charts, notes
-
-
-def _weights(model: svr.SvrModel) -> tuple[Columns, str]:
-    dual = model.solution.dual
-    shown = size_format([float(np.abs(dual).max()), 0.5])
-    columns = {"a": (np.where(dual > 0, dual, 0), shown), "a*": (np.where(dual < 0, -dual, 0), shown)}
-    return columns, say(
-        "The fitted value is from the final model. A row with a or a* above 0 is a support vector: a pulls the model up, and a* down.",
-        "当てはめ値は最終モデルの値です。a か a* が正の行がサポートベクトルで、a はモデルを上へ、a* は下へ引きます。",
-    )
-
-
-def _influence(model: ols.OlsModel) -> tuple[Columns, str]:
-    found = ols.influence(model, model.fitted.data)
-    columns = {
-        say("Leverage", "てこ比"): (found.leverage, "0.0000"),
-        say("Studentised residual", "スチューデント化残差"): (found.studentised, "0.00"),
-        say("Cook's distance", "クックの距離"): (found.cooks_distance, "0.0000"),
-    }
-    return columns, say(
-        "The last four columns are from the final model. A row whose Cook's distance is near 1 or more moves the coefficients by itself.",
-        "右の 4 列は最終モデルの値です。クックの距離が 1 に近いかそれ以上の行は、1 行だけで係数を動かしています。",
-    )
 
 
 def _charts(

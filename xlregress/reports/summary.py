@@ -1,11 +1,10 @@
 """What a report's first sheet says, as data. The command line prints the same."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from xlregress.host import say
-from xlregress.inputs.grid import read_grid
-from xlregress.models.model_table import SavedModel, read_model
+from xlregress.models.model_table import Block, Figure
 from xlregress.reports.figures import P_VALUE
 from xlregress.table import Table
 
@@ -39,19 +38,19 @@ class Summary:
         return [each for each in (self.comparison, self.matters, self.coefficients, self.figures) if each]
 
 
-def reopened(model_table: Table) -> SavedModel:
-    """A summary takes its figures from the model table, so that the two cannot disagree."""
-    return read_model(read_grid(model_table, "model", remember=False))
-
-
-def coefficients_exhibit(saved: SavedModel) -> Exhibit:
-    header, *rows = saved.block("coefficients").cells()
+def coefficients_exhibit(block: Block) -> Exhibit:
+    header, *rows = block.rows
     note = say(
         f"These are the first {_MOST_COEFFICIENTS} of {len(rows):,}. The model table has them all.",
         f"{len(rows):,} 個のうち、先頭の {_MOST_COEFFICIENTS} 個です。すべての係数はモデルの表にあります。",
     )
     shown = [header, *rows[:_MOST_COEFFICIENTS]]
     return Exhibit(say("Coefficients", "係数"), shown, note * (len(rows) > _MOST_COEFFICIENTS), {3: "0.00", 4: P_VALUE})
+
+
+def chosen(figures: Iterable[Figure], *keys: str) -> Table:
+    """Some of a model table's figures, as rows for `figures_exhibit`."""
+    return [[figure.label, figure.cell] for figure in figures if figure.key in keys]
 
 
 def figures_exhibit(rows: Table) -> Exhibit:

@@ -4,10 +4,10 @@ from xlregress.addin import orders
 from xlregress.addin.buttons import article_fit, guides, self_test, table_fit
 from xlregress.addin.conversations import Orders
 from xlregress.errors import UserError
-from xlregress.reports.analysis import Kind
+from xlregress.kinds import KINDS
 
 _GUIDES = {"OpenSamples": guides.open_samples, "OpenHelp": guides.open_help, "SelfTest": self_test.run}
-_FITS: dict[str, Kind] = {"FitSvr": "svr", "FitOls": "ols", "FitAr": "ar"}
+_FITS = {kind.button.id: kind for kind in KINDS}
 
 
 def pressed(button: str, options: str) -> Orders[str]:

@@ -10,9 +10,9 @@ from xlregress.addin.exposure import as_rows
 from xlregress.functions import FUNCTIONS
 from xlregress.functions.examples import evaluate, example_blocks
 from xlregress.host import say
-from xlregress.inputs.options import KEYS
 from xlregress.reports.sheet import BODY, HEADER, NOTE, TITLE, Area, ArrayFormula, Block, Sheet, Style, address, at
 from xlregress.table import Table
+from xlregress.worksheet.declaration import declared_options
 
 _FORMULA_COLUMN = at("M1")[1]  # Right of the examples' data.
 _DATE_COLUMN = "F1"
@@ -84,6 +84,6 @@ def _options_sheet() -> Sheet:
         'Write them as "C=40; epsilon=0.1", in a formula or in the ribbon\'s box. Join a list with |.',
         '数式やリボンの入力欄に "C=40; epsilon=0.1" のように書きます。複数の値は | でつなぎます。',
     )
-    rows = [[key, str(option.metadata["help"]).replace("`", "")] for key, option in KEYS.items()]
+    rows = [[option.name, str(option.metadata["help"]).replace("`", "")] for option in declared_options()]
     blocks = [Block(0, 0, [[title]], [TITLE]), Block(1, 0, [[note]], [NOTE]), Block(3, 0, rows, [_STRONG, _WRAPPED])]
     return Sheet(title, blocks, (14, 90))

@@ -1,4 +1,4 @@
-"""Fit SVR, Fit OLS and Fit AR on any table. The report arrives as new sheets, and no cell of the user's changes."""
+"""Each kind's button, on any table. The report arrives as new sheets, and no cell of the user's changes."""
 
 from datetime import datetime
 
@@ -13,15 +13,16 @@ from xlregress.errors import UserError
 from xlregress.host import calling_from, say
 from xlregress.inputs.grid import Grid, check_cell_count, read_grid, shortened
 from xlregress.inputs.layout import table_names
-from xlregress.inputs.options import Options, read_options
+from xlregress.inputs.options import read_options
 from xlregress.inputs.ordering import find_order
-from xlregress.reports import build_report
-from xlregress.reports.analysis import OPTION_KEYS, Kind, analyse
+from xlregress.inputs.table_options import ReadOptions
+from xlregress.kinds.record import Kind
+from xlregress.reports.analysis import Request
 
 
 def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
-    options = read_options(typed_options, OPTION_KEYS[kind])
-    table = yield from _table_at(selection, least_columns=1 if kind == "ar" else 2)
+    options = read_options(typed_options, kind.options)
+    table = yield from _table_at(selection, least_columns=1 if kind.takes_order else 2)
     name = f"{shortened(table.sheet)}!{table}"
     check_cell_count(name, table.rows, table.columns)
     date1904, taken_names, *_ = yield from orders.describe(table.book)
@@ -31,11 +32,11 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
             raise _no_table(table)
         header, names = table_names(grid, options.headers)
         y = yield from _ask_y(table._replace(columns=grid.width), header or 0, selection, typed_options)
-        order = (yield from _series_order(table, grid, y, options)) if kind == "ar" else None
+        order = (yield from _series_order(table, grid, y, options)) if kind.takes_order else None
 
         def report() -> bytes:
             with progress.stage(0, 0.9):
-                sheets = build_report(analyse(kind, grid, names[y], options, order), taken_names)
+                sheets = kind.analyse(Request(grid, names[y], options, order)).sheets(taken_names)
             with progress.stage(0.9, 1, say("Writing the report", "レポートを作成中")):
                 return xlsx_bytes(sheets)
 
@@ -96,7 +97,7 @@ def _ask_y(table: Place, header: int, selection: Place, typed_options: str) -> O
     return picked.column - table.column
 
 
-def _series_order(table: Place, grid: Grid, y: int, options: Options) -> Orders[str | None]:
+def _series_order(table: Place, grid: Grid, y: int, options: ReadOptions) -> Orders[str | None]:
     """None where the values show the order. Else the one column that is formatted as dates, or the user's word."""
     header, names = table_names(grid, options.headers)
     dates, direction, _ = find_order(grid, header, names, y, options.missing)

@@ -13,7 +13,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -28,12 +28,22 @@ _MOST_GROWTH = 200.0  # Of rounding errors in the recurrence, in plain doubles.
 _BLOCK_CELLS = 40_000  # A block and its temporaries stay in the cache.
 
 
+class Matrix(Protocol):
+    """An array, or anything that gives `[rows]` and `[:, column]` as one."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, where: Any, /) -> Floats: ...
+
+
 class Term(NamedTuple):
-    """A power of a column of x, or the 0/1 indicator of one of its levels. A column's powers follow one another."""
+    """A power of a column of x. A column's powers follow one another."""
 
     column: int
     power: int = 1
-    level: int | None = None
 
 
 INTERCEPT = Term(0, 0)
@@ -92,17 +102,13 @@ class Basis:
         return matrix
 
     def _sources(self, x: Floats) -> Floats:
-        columns, indicators, levels = self._places
-        values = x.T[columns].T if x.shape[1] else np.ones((len(x), 1))
-        values[:, indicators] = values[:, indicators] == levels
+        values = x.T[self._columns].T if x.shape[1] else np.ones((len(x), 1))
         values[:, : self.intercept] = 1.0
         return values
 
     @cached_property
-    def _places(self) -> tuple[Indices, Indices, Floats]:
-        levels = np.array([term.level for term in self.terms], dtype=float)
-        indicators = np.flatnonzero(~np.isnan(levels))
-        return np.array([term.column for term in self.terms]), indicators, levels[indicators]
+    def _columns(self) -> Indices:
+        return np.array([term.column for term in self.terms])
 
     @cached_property
     def _scales(self) -> Floats:
@@ -123,15 +129,15 @@ class Survey(NamedTuple):
     usable: Indices  # The terms that are left without those that are constant, or powers of too few distinct values.
 
 
-def survey(x: Floats, terms: Sequence[Term], root_weights: Floats | None) -> Survey:
+def survey(x: Matrix, terms: Sequence[Term], root_weights: Floats | None) -> Survey:
     count, intercept = len(terms), terms[0] == INTERCEPT
     ones = np.ones(len(x)) if root_weights is None else root_weights
     whole = norm(ones)
     centres, carries, magnitudes = np.zeros(count), np.zeros(count), np.full(count, whole)
     exponents, ranges = np.zeros(count, np.intp), np.zeros(count, np.intp)
     usable, is_delicate = [0] * intercept, False
-    for (column, _, level), group in itertools.groupby(range(intercept, count), lambda at: terms[at]._replace(power=1)):
-        values = x[:, column] if level is None else (x[:, column] == level).astype(float)
+    for column, group in itertools.groupby(range(intercept, count), lambda at: terms[at].column):
+        values = x[:, column]
         reach = exponent_of(values)
         steps = _recurrence(values, reach, ones, whole, root_weights is not None, intercept)
         for at, step in zip(group, steps, strict=False):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from xlregress import progress
-from xlregress.core.ols.basis import Basis
+from xlregress.core.ols.basis import Basis, Matrix
 from xlregress.core.ols.twofold import Twofold
 from xlregress.core.threads import single_blas_thread
 from xlregress.table import Floats, Indices
@@ -19,7 +19,7 @@ _KEPT_CELLS = 4_000_000
 class Design:
     basis: Basis
     kept: Indices  # The terms that have a column.
-    x: Floats
+    x: Matrix
     root_weights: Floats | None = None
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:

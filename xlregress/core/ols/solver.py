@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.core.ols.basis import INTERCEPT, Survey, Term, exponent_of, norm, survey
+from xlregress.core.ols.basis import INTERCEPT, Matrix, Survey, Term, exponent_of, norm, survey
 from xlregress.core.ols.design import Design
 from xlregress.core.ols.factor import Factor, factorise
 from xlregress.core.ols.twofold import Twofold
@@ -102,7 +102,7 @@ class Fit:
 
 
 def fit(
-    x: Floats, y: Floats, intercept: bool = True, weights: Floats | None = None, terms: Sequence[Term] | None = None
+    x: Matrix, y: Floats, intercept: bool = True, weights: Floats | None = None, terms: Sequence[Term] | None = None
 ) -> Fit:
     """Regresses y on `terms`, by default the columns of x, which may be none. Weights are positive."""
     terms = [INTERCEPT] * intercept + list(map(Term, range(x.shape[1])) if terms is None else terms)

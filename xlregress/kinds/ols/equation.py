@@ -1,0 +1,54 @@
+"""A least-squares model as native formulas. They work out its basis, in which no digits cancel as powers' do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlregress.host import say
+from xlregress.kinds.ols.model import OlsModel
+from xlregress.models.coefficients import t_quantile
+from xlregress.models.terms import Inputs
+from xlregress.reports.equations import Equation, constant, constant_matrix, constant_row, scales, whole
+from xlregress.reports.page import Page
+from xlregress.reports.sheet import NOTE
+
+
+def equation(page: Page, model: OlsModel) -> Equation:
+    estimates, labels, terms = model.estimates, model.labels, model.terms
+    basis, kept = estimates.basis, estimates.kept
+    reach = t_quantile(estimates.degrees_of_freedom, model.options.level) * estimates.residual_sd
+    half_width = None
+    if np.isfinite(reach):
+        page.heading(say("Constants", "定数"))
+        half_width = constant(page, say("t × standard error", "t × 標準誤差"), reach)
+
+    page.heading(say("Terms", "項"))
+    page.paragraph(
+        say(
+            "Terms are centred and scaled, and powers made orthogonal, so their weights differ from the coefficients.",
+            "各項は中心化と尺度の調整をし、べき乗は直交化してあります。そのため、重みは回帰係数とは異なります。",
+        ),
+        NOTE,
+    )
+    scaled = scales(page, labels, basis.centres, np.ldexp(1.0, basis.exponents))
+    has_powers = any(power > 1 for _, power in basis.terms)
+    carries = constant_row(page, say("Carry", "漸化式の係数"), basis.carries.tolist()) if has_powers else []
+    weights, factor = np.zeros(len(labels)), np.zeros((len(labels), len(labels)))
+    weights[kept] = estimates.coordinates
+    slopes = whole(constant_row(page, say("Weight", "重み"), weights.tolist()))
+
+    def formulas(cells: Inputs[Sequence[str]], own: Sequence[str]) -> list[str]:
+        found = scaled([terms.terms[column].formula(cells) if power else "1" for column, power in basis.terms])
+        for at, (_, power) in enumerate(basis.terms):
+            if power > 1:
+                found[at] += f"*{own[at - 1]}-{carries[at]}" + f"*{own[at - 2]}" * (power > 2)
+        return found
+
+    margin = None
+    if half_width:
+        page.heading(say("For the prediction interval", "予測区間の計算用"))
+        factor[np.ix_(kept, kept)] = model.error_factor
+        margin = f"{half_width}*SQRT(1+SUMSQ(MMULT({{z}},{constant_matrix(page, labels, factor)})))"
+    return Equation(
+        labels, formulas, lambda x: basis.at(terms.values(x)), terms.fills, f"SUMPRODUCT({slopes},{{z}})", margin
+    )

@@ -1,0 +1,97 @@
+"""A least-squares model's part of its report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from xlregress.host import say
+from xlregress.inputs.dataset import Dataset
+from xlregress.inputs.notes import listed
+from xlregress.kinds.ols import saved
+from xlregress.kinds.ols.equation import equation
+from xlregress.kinds.ols.model import OlsModel, baseline, fit
+from xlregress.kinds.ols.options import OlsOptions
+from xlregress.kinds.ols.summary import Findings
+from xlregress.models.terms import Number
+from xlregress.reports.analysis import Request, fitting
+from xlregress.reports.equations import Equation
+from xlregress.reports.page import Page
+from xlregress.reports.regression import Account, Columns
+from xlregress.reports.regression_report import RegressionReport
+from xlregress.reports.summary import chosen, coefficients_exhibit
+from xlregress.table import Table
+
+_HIGH_VIF = 10
+_MOST_NAMED = 5
+
+
+def analyse(request: Request) -> "OlsReport":
+    options: OlsOptions = request.options
+    data = Dataset.from_table(request.table, request.y, options)
+    with fitting():
+        model = fit(data, options)
+    is_plain = options.degree == 1 and options.intercept and not options.weights
+    return OlsReport(
+        request.table.name, data, model, options, options.level, model.refit, None if is_plain else baseline(model)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class OlsReport(RegressionReport):
+    model: OlsModel
+
+    @cached_property
+    def _findings(self) -> Findings:
+        return Findings(self.model)
+
+    @cached_property
+    def model_table(self) -> Table:
+        return saved.write(self._findings)
+
+    def account(self) -> Account:
+        findings = self._findings
+        return Account(
+            say("Least-squares regression", "最小二乗法による回帰"),
+            say("This model", "このモデル") if self.baseline else say("Least squares (OLS)", "最小二乗法（OLS）"),
+            chosen(findings.figures, "r2", "adj_r2", "residual_sd", "f", "aic"),
+            findings.notes,
+            _doubts(findings),
+            coefficients_exhibit(findings.coefficients),
+        )
+
+    def equation(self, constants: Page) -> Equation:
+        return equation(constants, self.model)
+
+    def row_columns(self) -> tuple[Columns, str]:
+        found = zip(self.model.residual_columns(self.data).items(), ("0.0000", "0.00", "0.0000"), strict=True)
+        columns = {name: (values, shown) for (name, values), shown in found}
+        return columns, say(
+            "The last four columns are from the final model. A row whose Cook's distance is near 1 or more moves the coefficients by itself.",
+            "右の 4 列は最終モデルの値です。クックの距離が 1 に近いかそれ以上の行は、1 行だけで係数を動かしています。",
+        )
+
+
+def _doubts(findings: Findings) -> list[str]:
+    model, found = findings.model, []
+    # A column's powers and levels overlap by their nature.
+    plain = {term.label(model.terms.predictors) for term in model.terms.terms if isinstance(term, Number)}
+    inflated = [
+        label for label, vif in zip(model.labels, findings.inflation, strict=True) if label in plain and vif > _HIGH_VIF
+    ]
+    if inflated and model.options.degree == 1 and model.options.intercept:
+        names = listed(inflated[:_MOST_NAMED]) + " …" * (len(inflated) > _MOST_NAMED)
+        found.append(
+            say(
+                f"Other columns nearly determine {names} (VIF over {_HIGH_VIF}). Such coefficients are unstable, though predictions may be sound.",
+                f"{names}はほかの列とよく似ています（VIF が {_HIGH_VIF} 超）。予測には使えても、係数は不安定です。",
+            )
+        )
+    if model.options.se == "classical" and findings.breusch_pagan.p < 0.01:
+        found.append(
+            say(
+                "The errors are not equally wide in all rows (Breusch-Pagan test), so P-values and limits may mislead. "
+                "Try se=HC3, or transform=log.",
+                "誤差のばらつきが行によって異なります（ブルーシュ・ペーガン検定）。P-値と区間が不正確なおそれがあるため、"
+                "se=HC3 か transform=log をお試しください。",
+            )
+        )
+    return found

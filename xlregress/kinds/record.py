@@ -1,0 +1,35 @@
+"""All that the rest of the package knows of a kind of model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from xlregress.host import Words
+from xlregress.inputs.table_options import ReadOptions
+from xlregress.models.model_table import SavedModel
+from xlregress.models.predictions import Model
+from xlregress.reports.analysis import Analysis, Request
+
+
+class Button(NamedTuple):
+    id: str
+    image: str  # One of Office's own.
+    label: Words
+    tip: Words
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str  # As its model table gives it.
+    read: Callable[[SavedModel], Model]
+    options: type[ReadOptions]  # Of its button and its command.
+    analyse: Callable[[Request], Analysis]
+    button: Button
+    command: str
+    help: str
+    flags: tuple[str, ...]  # Those of cli/fit.py that its command takes, beside the common ones.
+
+    @property
+    def takes_order(self) -> bool:
+        """A series needs an order in time, and no other column."""
+        return "order" in self.flags

@@ -1,0 +1,57 @@
+"""The report of a model that predicts rows, put together from its sheets."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+
+from xlregress.host import say
+from xlregress.inputs.dataset import Dataset
+from xlregress.inputs.grid import Grid
+from xlregress.inputs.layout import Layout
+from xlregress.models.options import PredictOptions
+from xlregress.models.predictions import predictions
+from xlregress.reports.analysis import free_names, writing
+from xlregress.reports.first_sheet import regression_sheet
+from xlregress.reports.model_sheet import model_sheet, usage_note
+from xlregress.reports.predict_sheet import predict_sheets
+from xlregress.reports.regression import Regression
+from xlregress.reports.regression_summary import summarise
+from xlregress.reports.rows_sheet import rows_sheet
+from xlregress.reports.sheet import Sheet
+from xlregress.reports.summary import Summary
+from xlregress.table import Table
+
+
+class RegressionReport(Regression):
+    @cached_property
+    def summary(self) -> Summary:
+        _ = self.importance
+        with writing():
+            return summarise(self)
+
+    def sheets(self, taken_names: Collection[str] = ()) -> list[Sheet]:
+        names = [
+            say("Summary", "概要"),
+            say("Predict", "予測"),
+            say("Rows", "行ごと"),
+            say("Model", "モデル"),
+            say("Constants", "定数"),
+        ]
+        first, predict, rows, model, constants = free_names(names, taken_names)
+        summary = self.summary
+        with writing():
+            row_by_row, charts, notes = rows_sheet(rows, self)
+            predicting, fixed = predict_sheets(predict, constants, self)
+            notes.append(usage_note(model, self.model_table, "new_x"))
+            opening = regression_sheet(first, summary, charts, notes)
+            return [opening, predicting, row_by_row, model_sheet(model, self.model_table), fixed]
+
+    def predicted(self, read: Callable[[Dataset], Grid], options: PredictOptions) -> Table:
+        """A header, then each row of the file, by its number there."""
+        new_x = read(self.data)
+        new = self.model.blueprint.read(new_x)
+        header, *rows = predictions(self.model, new._replace(layout=Layout(len(new.x) + 1, 0, False)), options)
+        numbers = range(new_x.first_row + new.layout.body.start, new_x.first_row + new.layout.height)
+        return [
+            [say("Row", "行"), *header],
+            *([float(number), *row] for number, row in zip(numbers, rows, strict=True)),
+        ]
