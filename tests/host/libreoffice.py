@@ -9,8 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
-import pytest
-
+from tests.host.common import lacking
 from xlregress import udfs
 from xlregress.functions import FUNCTIONS
 
@@ -48,8 +47,7 @@ def _is_installed():
 @contextmanager
 def running(profile, with_functions):
     if not _is_installed():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("LibreOffice is not installed (Debian's libreoffice-calc and python3-uno)")
+        lacking("LibreOffice is not installed (Debian's libreoffice-calc and python3-uno)")
     command = [SYSTEM_PYTHON, "-I", Path(__file__).with_name("libreoffice_driver.py"), profile, uuid4().hex]
     environment = {"PATH": SYSTEM_PATH, "HOME": str(profile), "LANG": "C.UTF-8"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -163,28 +163,38 @@ def window(dll, class_name, visible=True):
         dll.ask("close", handle)
 
 
-def test_esc_stops_a_formula_and_nothing_of_it_is_kept(excel, dll):
-    table = np.random.default_rng(0).normal(size=(1500, 3))
+def r2_of(model):
+    return next(row[1] for row in model if row[2] == "r2")
+
+
+@pytest.fixture
+def slow_fit(excel, request):
+    """A formula that takes seconds, and scikit-learn's R² for it. Each test has data of its own."""
+    table = np.random.default_rng(len(request.node.name)).normal(size=(1500, 3))
     excel.fill("A1", table.tolist())
-    options = "C=10; epsilon=0.1; gamma=1"
-    formula = f'=MODEL_INFO(SVR_FIT(A1:A1500, B1:C1500, "{options}"), "r2")'
     assert excel.formula("=Func1(1, 1, 1)") == 1
+    x, y = table[:, 1:], table[:, 0]
+    return '=SVR_FIT(A1:A1500, B1:C1500, "C=10; epsilon=0.1; gamma=1; scale=no")', SVR(C=10, gamma=1).fit(x, y).score(
+        x, y
+    )
+
+
+def test_esc_stops_a_formula_and_nothing_of_it_is_kept(excel, dll, slow_fit):
+    formula, r2 = slow_fit
     with window(dll, "XLMAIN"):
-        dll.ask("tap_esc", 0.1)
+        dll.ask("tap_esc", 0.15)
         [[error, reason]] = excel.formula(formula)
     assert (error, reason[:16]) == (ExcelError.VALUE, "Stopped with Esc")
-    time.sleep(0.5)
-    x = (table[:, 1:] - table[:, 1:].mean(axis=0)) / table[:, 1:].std(axis=0, ddof=1)
-    y = (table[:, 0] - table[:, 0].mean()) / table[:, 0].std(ddof=1)
-    assert excel.formula(formula) == pytest.approx(SVR(C=10, gamma=1).fit(x, y).score(x, y), abs=1e-3)
+    time.sleep(1)
+    assert r2_of(excel.formula(formula)) == pytest.approx(r2, abs=1e-3)
 
 
-def test_esc_in_another_program_stops_nothing(excel, dll, windows):
-    excel.fill("A1", np.random.default_rng(1).normal(size=(1500, 3)).tolist())
+def test_esc_in_another_program_stops_nothing(excel, dll, windows, slow_fit):
+    formula, r2 = slow_fit
     other = windows.Caller()
     with window(other, "XLMAIN"):
-        dll.ask("tap_esc", 0.1)
-        assert 0 < excel.formula('=MODEL_INFO(SVR_FIT(A1:A1500, B1:C1500, "C=10; epsilon=0.1; gamma=1"), "r2")') < 1
+        dll.ask("tap_esc", 0.15)
+        assert r2_of(excel.formula(formula)) == pytest.approx(r2, abs=1e-3)
     other.close()
 
 

@@ -116,4 +116,6 @@ class Caller:
             raise RuntimeError(self.process.stderr.read().decode(errors="replace")) from None
 
     def close(self):
-        self.process.communicate(pickle.dumps(()), timeout=30)
+        """Does not wait for the pipes to close: Wine's desktop may have inherited them."""
+        with self.process:
+            pickle.dump((), self.process.stdin)
