@@ -52,8 +52,8 @@ Mask = NDArray[np.bool_]
 
 def fitting_a_cell(text: str) -> str:
     """Text that is too long for a result is cut, and ends in a checksum that keeps it apart from others."""
-    units = text.encode("utf-16-le", "replace")  # As Excel counts: 𠮷 is two.
-    if len(units) <= 2 * LONGEST_TEXT:
+    # Excel counts in UTF-16, where 𠮷 is two.
+    if 2 * len(text) <= LONGEST_TEXT or len(units := text.encode("utf-16-le", "replace")) <= 2 * LONGEST_TEXT:
         return text
     return units[: 2 * (LONGEST_TEXT - 9)].decode("utf-16-le", "ignore") + f"…{zlib.crc32(units):08x}"
 

@@ -16,8 +16,6 @@ from xlregress.cli.addin import addin as command
 from xlregress.errors import UserError
 from xlregress.functions import FUNCTIONS
 
-RIBBON = ElementTree.parse(sources.FOLDER / "ribbon.xml")
-
 
 @pytest.mark.parametrize("win64", [1, 0])
 def test_the_vba_passes_static_analysis(addin, win64):
@@ -80,10 +78,12 @@ def test_every_text_that_the_vba_asks_for_exists():
 
 
 @pytest.mark.parametrize(("language_id", "label"), [(1033, "Fit SVR"), (1031, "Fit SVR"), (1041, "SVR を実行")])
-def test_the_ribbon_follows_excels_language_without_python(excel, language_id, label):
+def test_the_ribbon_follows_excels_language_without_python(excel, addin, language_id, label):
     excel.language_id = language_id
     shown = {}
-    for control in RIBBON.iter():
+    with zipfile.ZipFile(addin) as package:
+        ribbon = ElementTree.fromstring(package.read("customUI/customUI14.xml"))
+    for control in ribbon.iter():
         for attribute in {"getLabel", "getSupertip"} & set(control.attrib):
             shown[control.get("id"), attribute] = excel.ask_ribbon(control.get(attribute), Record(ID=control.get("id")))
     assert shown["FitSvr", "getLabel"] == label

@@ -185,6 +185,18 @@ def test_a_long_header_does_not_spoil_a_result(excel, letter):
     assert first == pytest.approx(2)
 
 
+@pytest.mark.parametrize(
+    "fit", ["OLS_FIT(C1:C13, A1:B13)", 'SVR_FIT(C1:C13, A1:B13, "kernel=linear; C=100; epsilon=0")']
+)
+def test_a_model_with_long_headers_and_levels_still_predicts(excel, fit):
+    question, yes, no = "How  much? " * 30, "Well, " * 50 + "yes", "Well, " * 50 + "no"
+    rows = [[x, [no, yes][x % 2], x + 10 * (x % 2)] for x in range(12)]
+    excel.fill("A1", [["x" + question, "answer" + question, "y" + question], *rows])
+    excel.fill("E1", [["answer" + question, "x" + question], [yes, 4], [no, 5]])
+    _, [first], [second] = excel.formula(f"=MODEL_PREDICT({fit}, E1:F3)")
+    assert [first, second] == pytest.approx([14, 5])
+
+
 def test_a_dead_python_is_started_again_within_the_call(excel):
     excel.formula("=Func1(1, 1, 1)")
     excel.dll.deaths = 1

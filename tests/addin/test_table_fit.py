@@ -2,16 +2,15 @@
 
 import tempfile
 import threading
-from itertools import count
 
 import pytest
 
 from tests.host.excel import CANCEL, NO, WARNING, YES
 from tests.host.missing_members import press_esc
 from xlregress import progress
-from xlregress.addin import conversations
 from xlregress.addin.buttons import table_fit
 from xlregress.host import date_epoch
+from xlregress.reports.analysis import Request
 from xlregress.sample_data import CITIES, generated_prices
 
 CITY_TABLE = [["city", "temperature", "latitude", "longitude", "altitude"], *([c[0].en, *c[1:]] for c in CITIES)]
@@ -26,19 +25,18 @@ def excel(excel, tmp_path, monkeypatch):
     excel.answers = [None]
     yield excel
     assert list(tmp_path.iterdir()) == [], "a temporary file was left behind"
-    assert conversations._open == {}
 
 
 @pytest.fixture
 def analysed(monkeypatch):
-    """The kind, table, y, options and order of each analysis, with the date system that it ran under."""
-    seen, analyse = [], table_fit.analyse
+    """The request for each analysis, with the date system that it was made under."""
+    seen = []
 
-    def recording(*arguments, **named):
-        seen.append((*arguments, date_epoch().year))
-        return analyse(*arguments, **named)
+    def recording(*arguments):
+        seen.append((Request(*arguments), date_epoch().year))
+        return seen[-1][0]
 
-    monkeypatch.setattr(table_fit, "analyse", recording)
+    monkeypatch.setattr(table_fit, "Request", recording)
     return seen
 
 
@@ -67,8 +65,8 @@ def test_ar_runs_in_the_workbooks_date_system_and_excels_language(excel, analyse
     excel.do('Range("K3").Select')
     excel.language_id, excel.book.date1904 = 1041, True
     assert excel.press("FitAr") is None
-    [(kind, _, y, _, _, epoch)] = analysed
-    assert (kind, y, epoch) == ("ar", "price", 1904)
+    [(request, epoch)] = analysed
+    assert (request.y, epoch) == ("price", 1904)
     assert not excel.book.sheets_[1].name.isascii()
 
 
@@ -78,7 +76,7 @@ def test_a_series_without_dates_is_not_taken_to_run_either_way(excel, analysed, 
     excel.do('Range("J3").Select')
     excel.answers = [None, button]
     assert excel.press("FitAr") is None
-    assert [each[4] for each in analysed] == orders
+    assert [request.order for request, _ in analysed] == orders
 
 
 def test_dates_that_only_their_format_shows_order_the_rows(excel, analysed):
@@ -87,7 +85,8 @@ def test_dates_that_only_their_format_shows_order_the_rows(excel, analysed):
     )
     excel.do('Range("J2:J41").NumberFormat = "yyyy-mm-dd": Range("K3").Select')
     assert excel.press("FitAr") is None
-    assert analysed[0][4] == "obs"
+    assert len(excel.prompts) == 1
+    assert analysed[0][0].table.dated == {0}
 
 
 @pytest.mark.parametrize(
@@ -103,15 +102,15 @@ def test_the_table_and_y_follow_the_selection_and_the_click(excel, analysed, sel
     excel.do(selecting)
     excel.answers = [click]
     assert excel.press("FitOls") is None
-    [(_, grid, name, *_)] = analysed
-    assert (grid.numbers.shape, name) == (shape, y)
+    [(request, _)] = analysed
+    assert (request.table.numbers.shape, request.y) == (shape, y)
 
 
 def test_the_options_box_reaches_the_fit_and_is_shown(excel, analysed):
     excel.type_options("ignore=altitude")
     excel.press("FitOls")
     assert excel.prompts[0].endswith("Options: ignore=altitude")
-    assert analysed[0][3].ignore == ("altitude",)
+    assert analysed[0][0].options.ignore == ("altitude",)
     excel.type_options("ignor=altitude")
     assert "Did you mean ignore?" in excel.press("FitOls")
 
@@ -166,10 +165,8 @@ def test_progress_shows_and_esc_stops_the_work(excel, monkeypatch):
         finally:
             ended.set()
 
-    monkeypatch.setattr(table_fit, "analyse", endless)
-    rounds = count()
-    excel.while_waiting = lambda: next(rounds) == 15 and press_esc(excel)
-    assert excel.press("FitSvr") is None
-    assert excel.statuses[-1] == "xlregress: 45%  Tuning  (Esc to stop)"
+    monkeypatch.setattr(table_fit, "xlsx_bytes", endless)
+    excel.while_waiting = lambda: excel.statuses[-1] == "xlregress: 95%  Tuning  (Esc to stop)" and press_esc(excel)
+    assert excel.press("FitOls") is None
     assert ended.wait(5)
     assert len(excel.book.sheets_) == len(excel.model.workbooks()) == 1

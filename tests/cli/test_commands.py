@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import ROOT
 from xlregress.cli import main
+from xlregress.files.tables import read_table
 from xlregress.sample_data import CITIES, CITY_HEADERS, CROPS, generated_prices
 from xlregress.udfs import AR_FORECAST
 
@@ -225,3 +226,13 @@ def test_the_file_to_predict_is_read_as_the_training_file_was(run, tmp_path, tra
     y = "y" if "y" in training else "3"
     found = run("ols", "training.csv", "--y", y, "--options", options, "--predict", "asked.csv", "--json")
     assert json.loads(found)["predictions"] == pytest.approx([expected], rel=0.003)
+
+
+def test_a_file_that_appears_during_the_fit_is_not_replaced(run, tmp_path, monkeypatch):
+    def read_while_another_writes(*arguments, **named):
+        (tmp_path / "report.xlsx").write_text("theirs")
+        return read_table(*arguments, **named)
+
+    monkeypatch.setattr("xlregress.cli.job.read_table", read_while_another_writes)
+    assert "--force" in run("ols", CROPS_CSV, "--y", "height", "--out", "report.xlsx", fails=True)
+    assert (tmp_path / "report.xlsx").read_text() == "theirs"

@@ -14,8 +14,7 @@ from tests.reports.tables import AWKWARD_LEVELS
 from xlregress.addin.buttons.guides import help_sheets
 from xlregress.cli import commands
 from xlregress.files.xlsx_writer import write_workbook
-
-FITS = {name: each for name, each in commands.commands.items() if any("--out" in flag.opts for flag in each.params)}
+from xlregress.kinds import KINDS
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +51,7 @@ def test_the_help(faults, tmp_path):
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
-@pytest.mark.parametrize("kind", FITS)
+@pytest.mark.parametrize("kind", [kind.command for kind in KINDS])
 def test_a_report(faults, tmp_path, kind, language):
     noise = np.random.default_rng(0).normal(size=(72, 2))
     rows = [

@@ -9,7 +9,7 @@ import click
 
 from xlregress import __version__
 from xlregress.cli.addin import addin
-from xlregress.cli.outputs import check_replaceable, force_option
+from xlregress.cli.outputs import check_replaceable, end_on_signals, force_option
 from xlregress.errors import UserError
 from xlregress.host import calling_from
 
@@ -47,12 +47,13 @@ def samples(folder: Path, language: Literal["en", "ja"], force: bool) -> None:
     with calling_from(language):
         for name in FILE_NAMES:
             check_replaceable(folder / name, force)
-        for path in write_samples(folder):
+        for path in write_samples(folder, replace=force):
             click.echo(path)
 
 
 def main() -> None:
     """Runs a command. Bad input ends with one line on standard error."""
+    end_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A Windows pipe may have no "²", or no Japanese.
     try:

@@ -75,7 +75,7 @@ class Job:
             from xlregress.files.xlsx_writer import write_workbook
 
             listing = [listing_sheet(say("Predictions", "予測結果"), predicted)] if predicted else []
-            write_workbook(analysis.sheets() + listing, self.out)
+            write_workbook(analysis.sheets() + listing, self.out, replace=self.force)
             if not self.as_json:
                 lines.append(say(f"The report is in {self.out}.", f"レポートを {self.out} に保存しました。"))
         return "\n\n".join(lines)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from xlregress.inputs.date_columns import DateHabit, settled_years
 from xlregress.inputs.dates import date_readings, has_short_year
+from xlregress.table import fitting_a_cell
 
 UNSAVED = "#UNSAVED!"  # Stands for a formula in a file that holds no value for it.
 # A file has its errors in the language of the Excel that saved it: #VALUE!, #WERT!, #スピル!.
@@ -38,6 +39,7 @@ def folded(text: str) -> str:
 
 def cased(text: str) -> str:
     """`folded`, but with the case kept."""
+    text = fitting_a_cell(text)  # As a model table holds it.
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
     return " ".join(text.split())

@@ -14,7 +14,7 @@ import textwrap
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import Codes, Grid, read_grid
 from xlregress.inputs.options import Chosen, Options, options_from
-from xlregress.table import Cell, Floats, Indices, Table, number_cell, padded
+from xlregress.table import Cell, Floats, Indices, Table, fitting_a_cell, number_cell, padded
 
 FORMAT = 2
 _KEY_COLUMN = 2
@@ -81,6 +81,9 @@ def write_model(
             rows += [[], [section.title, "", section.key], *section.rows]
         else:
             rows += [[], [section.title], *([each.label, each.cell, each.key] for each in section.figures)]
+    # Cut here, and not on the way to Excel, so that the check value is of what the sheet will hold.
+    rows = [[fitting_a_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    bulk = bulk and replace(bulk, texts=tuple(map(fitting_a_cell, bulk.texts)))
     width = max(map(len, rows))
     ending: Table = [
         [],

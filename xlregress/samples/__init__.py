@@ -15,11 +15,11 @@ SAMPLES = {
 FILE_NAMES = tuple(SAMPLES)
 
 
-def write_samples(folder: Path | str) -> list[Path]:
-    """Makes the folder if need be, and replaces files that have one of the `FILE_NAMES`."""
+def write_samples(folder: Path | str, replace: bool = True) -> list[Path]:
+    """Under the `FILE_NAMES`. Makes the folder if need be."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     paths = [Path(folder, name) for name in FILE_NAMES]
     with calling_from(date1904=False):
         for path in paths:
-            write_workbook(SAMPLES[path.name](), path)
+            write_workbook(SAMPLES[path.name](), path, replace)
     return paths

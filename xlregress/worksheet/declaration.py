@@ -90,6 +90,12 @@ def explained(error: Exception) -> tuple[ExcelError, str]:
         reason = say(
             "There is not enough memory. Use fewer rows or columns.", "メモリが足りません。行か列を減らしてください。"
         )
+    elif isinstance(error, ImportError):
+        code = ExcelError.VALUE
+        reason = say(
+            f'A library does not load. Run "xlregress addin check" in a terminal to see why. ({error})',
+            f"ライブラリを読み込めません。ターミナルで xlregress addin check を実行すると、原因がわかります。（{error}）",
+        )
     else:
         code = ExcelError.VALUE
         reason = say("Internal error, please report it: ", "内部エラーです。ご報告ください: ") + repr(error)

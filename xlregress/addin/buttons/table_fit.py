@@ -1,17 +1,17 @@
 """Each kind's button, on any table. The report arrives as new sheets, and no cell of the user's changes."""
 
-from datetime import datetime
-
-import numpy as np
+from dataclasses import replace
+from functools import partial
 
 from xlregress import progress
 from xlregress.addin import orders
+from xlregress.addin.buttons.selection import read_table, table_at
 from xlregress.addin.buttons.workbooks import add_report, xlsx_bytes
-from xlregress.addin.conversations import ExcelRefused, Orders, in_background
-from xlregress.addin.orders import Place
-from xlregress.errors import UserError
+from xlregress.addin.conversations import Orders, in_background
+from xlregress.addin.orders import Book, Place
+from xlregress.errors import Doubt, UserError
 from xlregress.host import calling_from, say
-from xlregress.inputs.grid import Grid, check_cell_count, read_grid, shortened
+from xlregress.inputs.grid import Grid
 from xlregress.inputs.layout import table_names
 from xlregress.inputs.options import read_options
 from xlregress.inputs.ordering import find_order
@@ -22,60 +22,51 @@ from xlregress.reports.analysis import Request
 
 def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
     options = read_options(typed_options, kind.options)
-    table = yield from _table_at(selection, least_columns=1 if kind.takes_order else 2)
-    name = f"{shortened(table.sheet)}!{table}"
-    check_cell_count(name, table.rows, table.columns)
-    date1904, taken_names, *_ = yield from orders.describe(table.book)
-    with calling_from(options.language, date1904):
-        grid = read_grid((yield from orders.read(table)), name, table.row, remember=False)
-        if grid.height < 2:
-            raise _no_table(table)
-        header, names = table_names(grid, options.headers)
+    table = yield from table_at(selection, least_columns=1 if kind.takes_order else 2)
+    book = yield from orders.describe(table.book)
+    with calling_from(options.language, book.date1904):
+        grid, hidden = yield from read_table(table)
+        header = table_names(grid, options.headers)[0]
         y = yield from _ask_y(table._replace(columns=grid.width), header or 0, selection, typed_options)
-        order = (yield from _series_order(table, grid, y, options)) if kind.takes_order else None
-
-        def report() -> bytes:
-            with progress.stage(0, 0.9):
-                sheets = kind.analyse(Request(grid, names[y], options, order)).sheets(taken_names)
-            with progress.stage(0.9, 1, say("Writing the report", "レポートを作成中")):
-                return xlsx_bytes(sheets)
-
-        xlsx = yield from in_background(report)
+        first_row = table.row if header is None else table.row + header + 1
+        left_out = yield from _rows_left_out([row for row in hidden if row >= first_row])
+        order = None
+        while True:
+            options = replace(options, skip_rows=tuple(sorted({*options.skip_rows, *left_out})))
+            try:
+                if kind.takes_order and not order:
+                    order = yield from _series_order(grid, y, options)
+                request = Request(grid, table_names(grid, options.headers)[1][y], options, order)
+                xlsx = yield from in_background(partial(_report, kind, request, book))
+                break
+            except Doubt as doubt:
+                typed_options += "; " + (yield from _settled(doubt))
+                options = read_options(typed_options, kind.options)
     return (yield from add_report(xlsx, table.book))
 
 
-def _table_at(selection: Place, least_columns: int) -> Orders[Place]:
-    """A selected block is the table. A cell, a row or a column stands for the table around it."""
-    if selection.areas > 1:
-        raise UserError(
-            "The selection is made of separate ranges. Select one block. To leave columns out, type ignore= and "
-            "their names in the Options box.",
-            "選択範囲が複数に分かれています。ひと続きの範囲を選択してください。"
-            "使わない列は、オプション欄に ignore=列名 と書くと除けます。",
-        )
-    if min(selection.rows, selection.columns) > 1:
-        return selection
-    # A whole column starts in row 1, which may be above the table.
-    filled = np.argwhere(read_grid((yield from orders.read(selection)), "", remember=False).filled).tolist() or [[0, 0]]
-    down, across = filled[len(filled) // 2]
-    try:
-        table = yield from orders.region(selection.cell(selection.row + down, selection.column + across))
-    except ExcelRefused:
-        raise UserError(
-            "Excel cannot find the table around a cell on a protected sheet. Select the whole table.",
-            "保護されたシートでは、セルから表の範囲を調べられません。表全体を選択してください。",
-        ) from None
-    if table.rows < 2 or table.columns < least_columns:
-        raise _no_table(table)
-    return table
+def _report(kind: Kind, request: Request, book: Book) -> bytes:
+    with progress.stage(0, 0.9):
+        sheets = kind.analyse(request).sheets(book.sheet_names)
+    with progress.stage(0.9, 1, say("Writing the report", "レポートを作成中")):
+        return xlsx_bytes(sheets)
 
 
-def _no_table(place: Place) -> UserError:
-    return UserError(
-        f"There is no table at {place}. Select a cell in a table that has a row for each case and a column for "
-        "each variable.",
-        f"{place} に表がありません。1 行が 1 件、1 列が 1 変数の表の中のセルを選択してください。",
+def _rows_left_out(hidden: list[int]) -> Orders[list[int]]:
+    question = say(
+        f"Rows that are hidden or filtered out: {len(hidden):,}. Use only the rows that show?\n\n"
+        "Choose No to use every row.",
+        f"非表示またはフィルターで隠れた行が {len(hidden):,} 行あります。表示されている行だけを使いますか。\n\n"
+        "すべての行を使うには [いいえ] を選んでください。",
     )
+    return hidden if hidden and (yield from orders.ask_yes(question)) else []
+
+
+def _settled(doubt: Doubt) -> Orders[str]:
+    """The options that the user's answer stands for. They are shown, for use in formulas."""
+    yes, no = (f"{answer.label} ({answer.options})" for answer in (doubt.yes, doubt.no))
+    question = doubt.question + say(f"\n\nYes: {yes}\nNo: {no}", f"\n\nはい: {yes}\nいいえ: {no}")
+    return (doubt.yes if (yield from orders.ask_yes(question)) else doubt.no).options
 
 
 def _ask_y(table: Place, header: int, selection: Place, typed_options: str) -> Orders[int]:
@@ -97,15 +88,13 @@ def _ask_y(table: Place, header: int, selection: Place, typed_options: str) -> O
     return picked.column - table.column
 
 
-def _series_order(table: Place, grid: Grid, y: int, options: ReadOptions) -> Orders[str | None]:
+def _series_order(grid: Grid, y: int, options: ReadOptions) -> Orders[str | None]:
     """None where the values show the order. Else the one column that is formatted as dates, or the user's word."""
     header, names = table_names(grid, options.headers)
     dates, direction, _ = find_order(grid, header, names, y, options.missing)
     if dates or direction:
         return None
-    middle = table._replace(row=table.row + grid.height // 2, rows=1, columns=grid.width)
-    [cells] = yield from orders.read(middle, typed=True)
-    dated = [names[index] for index, cell in enumerate(cells) if index != y and isinstance(cell, datetime)]
+    dated = [names[index] for index in grid.dated - {y}]
     if len(dated) == 1:
         return dated[0]
     question = say(
