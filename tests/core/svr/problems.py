@@ -22,11 +22,14 @@ def gram(kernel, a, b):
 def assert_optimal(x, y, settings, solution):
     """The KKT conditions as textbooks give them, row by row, with the intercept that was returned."""
     dual, cost, epsilon = solution.dual, settings.cost, settings.epsilon
-    matrix = gram(settings.kernel, x, x)
+    used = dual != 0
+    blocks = (gram(settings.kernel, part, x[used]) for part in np.array_split(x, 1 + len(x) // 100) if used.any())
+    sums = [(block @ dual[used], np.abs(block) @ np.abs(dual[used])) for block in blocks]
+    products, sizes = np.hstack(sums) if sums else np.zeros((2, len(x)))
     spread = np.std(y - y[0])
-    floor = min(8 * EPS * (np.abs(matrix) @ np.abs(dual)).max(), 4e-6 * spread)
+    floor = min(8 * EPS * sizes.max(), 4e-6 * spread)
     tolerance = 1e-9 * spread + floor + 4 * EPS * np.abs(y).max()
-    fitted = matrix @ dual + solution.intercept
+    fitted = products + solution.intercept
     error = y - fitted
     assert np.abs(dual).max() <= cost
     assert abs(math.fsum(dual)) <= 1e-14 * np.abs(dual).sum()
@@ -41,6 +44,15 @@ def smooth(rows, columns, seed=0, noise=0.3):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(rows, columns))
     return x, np.sin(2 * x[:, 0]) + x[:, -1] * x[:, 0] / 2 + noise * rng.normal(size=rows)
+
+
+def with_levels(rows, seed=0):
+    """Two numbers, a column that is mostly 0, and two categories as a column for each level."""
+    rng = np.random.default_rng(seed)
+    x, y = smooth(rows, 2, seed)
+    levels = [np.eye(count)[rng.integers(count, size=rows)] for count in (3, 40)]
+    x = np.column_stack([levels[0], x, rng.exponential(size=rows) * (rng.random(rows) < 0.2), levels[1]])
+    return x, y + x @ np.cos(np.arange(x.shape[1])) / 2
 
 
 def hard_problem(seed, fewest, most):
@@ -65,10 +77,11 @@ def hard_problem(seed, fewest, most):
     if rng.random() < 0.3:
         y = np.round(2 * y) / 2
     y = y / (y.std() or 1) if rng.random() < 0.5 else y
-    kind = rng.choice(["rbf", "rbf", "rbf", "linear", "poly"])
-    gamma = 10 ** rng.uniform(*((-4, 2) if kind == "rbf" else (-1, 0))) / columns
+    kind = rng.choice(["rbf", "rbf", "matern", "linear", "poly"])
+    is_radial = kind in ("rbf", "matern")
+    gamma = 10 ** rng.uniform(*((-4, 2) if is_radial else (-1, 0))) / columns
     kernel = Kernel(str(kind), float(gamma), int(rng.integers(1, 4)), float(rng.choice([0, 1])))
-    cost = rng.choice([0.01, 0.1, 1, 1, 10, 100, 1000] + ([1e4, 1e6] if kind == "rbf" else []))
+    cost = rng.choice([0.01, 0.1, 1, 1, 10, 100, 1000] + ([1e4, 1e6] if is_radial else []))
     unit = rng.choice([1, 1, 1e-8, 1e8, 37.3])
     offset = rng.choice([0, 0, 5, 1e6])
     epsilon = rng.choice([0, 0, 0.01, 0.1, 0.1, 0.25, 0.5, 1])

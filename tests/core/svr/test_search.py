@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import SVR
 
 from tests.core.svr.problems import smooth
-from xlregress.core.svr import Fold, Kernel, Settings, search, tune
+from xlregress.core.svr import Fold, Kernel, Settings, tune
 from xlregress.errors import FitError
 
 RBF = Kernel("rbf", 0.5)
@@ -58,11 +58,10 @@ def test_the_search_follows_the_units_of_unscaled_data(kind):
     assert unscaled.rmse * 65536 == pytest.approx(plain.rmse, rel=0.02)
 
 
-def test_many_rows_are_searched_on_a_sample(monkeypatch):
-    folds = folds_of(*smooth(900, 2))
-    whole = tune(folds, RBF, (), (), (), "fast")
-    monkeypatch.setattr(search, "SAMPLE_ROWS", (150, 400))
-    assert libsvm_rmse(folds, tune(folds, RBF, (), (), (), "fast").settings) < 1.03 * whole.rmse
+def test_a_search_on_a_sample_of_many_rows_comes_near_the_noise():
+    folds = folds_of(*smooth(3300, 2, noise=0.3))
+    settings = tune(folds, RBF, (), (), (), "fast").settings
+    assert libsvm_rmse(folds[:1], settings) < 1.1 * 0.3
 
 
 @pytest.mark.parametrize("rows", [30, 150])

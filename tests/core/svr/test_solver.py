@@ -162,6 +162,22 @@ def test_the_intercept_with_no_free_row():
     assert math.isfinite(intercept(np.array([2.0, 2]), np.array([4.0, -3]), 2.0, 0.5))
 
 
+@pytest.mark.parametrize("rows", [200, 700])
+def test_a_fit_does_not_depend_on_what_ran_before(rows):
+    script = f"""
+import numpy as np
+from xlregress.core import svr
+x, settings = np.sin(np.arange(2.0 * {rows}) ** 2).reshape(-1, 2), svr.Settings(svr.Kernel("rbf", 0.5), 10, 0.1)
+def answer():
+    dual = svr.solve(x, x[:, 0] ** 2, settings).dual
+    return dual.tobytes(), svr.predict(settings.kernel, x, dual, 0, x).tobytes()
+first = answer()
+svr.compile_kernels()
+assert all(answer() == first for _ in range(20))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_small_work_loads_no_numba():
     script = """
 import sys, numpy as np
@@ -170,6 +186,6 @@ assert not {"numba", "scipy.optimize", "scipy.linalg"} & set(sys.modules)
 x, kernel = np.sin(np.arange(600.0) ** 2).reshape(300, 2), svr.Kernel("rbf", 0.5)
 svr.predict(kernel, x, svr.solve(x, x[:, 0], svr.Settings(kernel, 1, 0.1)).dual, 0, x)
 svr.nearest_distance(x, x, 5)
-assert "numba" not in sys.modules
+assert not {"numba", "scipy.optimize"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

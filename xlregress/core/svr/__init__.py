@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from xlregress.core.compiler import numba_failure
+from xlregress.core.svr.engines import engine_for
 from xlregress.core.svr.folds import Fold
-from xlregress.core.svr.kernels import Kernel, Settings, kernel_matrix
+from xlregress.core.svr.gram import EvaluatedGram
+from xlregress.core.svr.kernels import Kernel, Settings, kernel_matrix, padded
 from xlregress.core.svr.neighbours import nearest_distance
 from xlregress.core.svr.prediction import predict
 from xlregress.core.svr.problem import intercept
@@ -29,22 +30,12 @@ __all__ = [
 
 
 def compile_kernels() -> None:
-    """Compiles every numba kernel into the cache, by running each on a small problem."""
-    if numba_failure():
-        return
-    from xlregress.core.svr.compiled.gram import EvaluatedGram
-    from xlregress.core.svr.compiled.nearest import nearest_squares
-    from xlregress.core.svr.compiled.pairs import standing
-    from xlregress.core.svr.rough import RoughFits
-
-    x, y, kernel = np.eye(3), np.arange(3.0), Kernel("rbf", 1.0)
-    rows = np.arange(3)
-    for store in (False, True):
-        gram = EvaluatedGram(kernel, x, 1.0, store)
-        gram.block(rows, rows)
-        gram.times(y)
-        gram.rough.fill(rows, rows, np.empty((3, 3), np.float32))
-        gram.rough.times(y)
-    RoughFits(kernel, x, y, x, y).fit(Settings(kernel, 1.0, 0.1), np.zeros(3), 1e6)
-    standing(y, y, y, 0.1)
-    nearest_squares(x, x, 1)
+    """Compiles every numba kernel into the cache, by running each on a small problem. Without numba, does no harm."""
+    x, y, rows = np.eye(3), np.arange(3.0), np.arange(3)
+    engine = engine_for(large=True)
+    gram = EvaluatedGram(engine, Kernel("rbf", 1.0), x, 1.0)
+    for values, block in ((gram.exact, np.empty((3, 3))), (gram.rough, np.zeros((3, padded(3)), np.float32))):
+        values.times(y)
+        values.fill(rows, rows, block)
+    engine.optimise(block, y, np.zeros(3), np.ones(3), 0.1, 0.1, 1e6)
+    engine.nearest_squares(x, x, 1)

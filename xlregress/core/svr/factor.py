@@ -62,6 +62,7 @@ class Factor:
         first = vectors.any(axis=0).argmax()
         for band, rectangle, triangle in self._bands:
             if band.stop > first:
+                progress.report(0.0)
                 rest = vectors[:, band] - vectors[:, first : band.start] @ rectangle[:, first:].T
                 vectors[:, band] = scipy.linalg.blas.dtrsm(1.0, triangle, rest.T, lower=True, overwrite_b=True).T
 

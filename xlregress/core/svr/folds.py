@@ -9,9 +9,11 @@ from itertools import groupby
 import numpy as np
 
 from xlregress import progress
+from xlregress.core.compiler import numba_failure
 from xlregress.core.svr.interior import dense_work, low_rank_work
-from xlregress.core.svr.kernels import Kernel, Settings, feature_count
+from xlregress.core.svr.kernels import Kernel, Settings
 from xlregress.core.svr.prediction import predict
+from xlregress.core.svr.rough import RoughFits
 from xlregress.core.svr.solver import solve
 from xlregress.core.svr.starts import has_few_features
 from xlregress.core.threads import share, single_blas_thread
@@ -45,9 +47,11 @@ def _exact_fit(fold: Fold, settings: Settings, spent: float = 0.0) -> tuple[Floa
 
 
 def _threads(folds: Sequence[Fold]) -> int:
-    """Small fits hold the GIL, and large ones need the memory and share their own work."""
+    """Small fits hold the GIL, as do all without numba. Large ones need the memory and share their own work."""
     rows = max(len(fold.train_y) for fold in folds)
-    return 1 if rows < THREADED_ROWS else max(1, int(MEMORY / (BYTES_PER_KERNEL_VALUE * rows**2)))
+    if rows < THREADED_ROWS or numba_failure():
+        return 1
+    return max(1, int(MEMORY / (BYTES_PER_KERNEL_VALUE * rows**2)))
 
 
 def smoothest_first(settings: Settings) -> tuple[float, float, float]:
@@ -125,11 +129,9 @@ def _fitter(fold: Fold, kernel: Kernel) -> Callable[[Settings, Floats], tuple[Fl
     is_low_rank = has_few_features(kernel, rows, columns)
     if rows > (MOST_LOW_RANK_ROWS if is_low_rank else MOST_STORED_ROWS):
         return lambda settings, _: _exact_fit(fold, settings)
-    from xlregress.core.svr.rough import RoughFits
-
     rough = RoughFits(kernel, fold.train_x, fold.train_y, fold.test_x, fold.test_y)
     # As much as an exact fit would give SMO before it turned to the interior point.
-    budget = low_rank_work(rows, int(feature_count(kernel, columns))) / 2 if is_low_rank else dense_work(rows) / 3
+    budget = low_rank_work(rows, columns) / 2 if is_low_rank else dense_work(rows) / 3
 
     def fit(settings: Settings, near: Floats) -> tuple[Floats, Floats]:
         found = rough.fit(settings, near, budget)

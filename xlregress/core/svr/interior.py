@@ -11,7 +11,7 @@ import scipy
 
 from xlregress import progress
 from xlregress.core.svr.factor import Factor
-from xlregress.core.svr.problem import ROUNDING, Problem
+from xlregress.core.svr.problem import Problem
 from xlregress.core.threads import share, turns
 from xlregress.table import Floats, Mask
 
@@ -30,27 +30,7 @@ def low_rank_work(rows: int, rank: int) -> float:
     return 2e7 + rows * (1.5e4 + 200.0 * rank + rank**2)
 
 
-def dense_start(problem: Problem, matrix: Floats) -> Floats:
-    ridge = 4 * ROUNDING * len(matrix) ** 0.5 * matrix.diagonal()
-    shifted = np.empty_like(matrix, order="C")
-
-    def factorise(diagonal: Floats) -> Solver | None:
-        shifted[:] = matrix
-        shifted.flat[:: len(matrix) + 1] += diagonal + ridge
-        lower, failed = scipy.linalg.lapack.dpotrf(shifted.T, lower=True, overwrite_a=True, clean=False)
-        return (
-            None
-            if failed
-            else lambda h: scipy.linalg.blas.dtrsv(
-                lower, scipy.linalg.blas.dtrsv(lower, h, lower=True), lower=True, trans=True
-            )
-        )
-
-    return _follow_path(problem, matrix.dot, factorise)
-
-
-def banded_start(problem: Problem) -> Floats:
-    """`dense_start` for thousands of rows: on every core, and without K in memory."""
+def dense_start(problem: Problem) -> Floats:
     rows = np.arange(len(problem.y))
 
     def factorise(diagonal: Floats) -> Solver | None:
@@ -59,7 +39,7 @@ def banded_start(problem: Problem) -> Floats:
         factor = Factor(problem, rows, diagonal)
         return lambda h: factor.backward(factor.forward(h))
 
-    return _follow_path(problem, problem.gram.times, factorise)
+    return _follow_path(problem, factorise)
 
 
 def low_rank_start(problem: Problem, features: Floats) -> Floats:
@@ -89,17 +69,17 @@ def low_rank_start(problem: Problem, features: Floats) -> Floats:
 
         return None if failed else solve
 
-    return _follow_path(problem, problem.gram.times, factorise)
+    return _follow_path(problem, factorise)
 
 
-def _follow_path(problem: Problem, times: Solver, factorise: Callable[[Floats], Solver | None]) -> Floats:
+def _follow_path(problem: Problem, factorise: Callable[[Floats], Solver | None]) -> Floats:
     """The last steps are at the mercy of rounding, so the result is the one that is best once put on its bounds."""
     best, least, previous = np.zeros(len(problem.y)), np.inf, np.empty(0, bool)
     with np.errstate(all="ignore"):
-        for room, at_bound in _late_steps(problem, times, factorise):
+        for room, at_bound in _late_steps(problem, factorise):
             a = np.where(at_bound[0], 0.0, np.where(at_bound[1], problem.bounds, room[0]))
             dual = a[0] - a[1]
-            gain, loss = problem.slopes(dual, problem.y - times(dual))
+            gain, loss = problem.slopes(dual, problem.y - problem.gram.times(dual))
             violation = gain.max() - loss.min()
             # Once the same rows are bound for zero twice, a further step can only polish.
             enough = (
@@ -115,9 +95,7 @@ def _follow_path(problem: Problem, times: Solver, factorise: Callable[[Floats], 
     return best
 
 
-def _late_steps(
-    problem: Problem, times: Solver, factorise: Callable[[Floats], Solver | None]
-) -> Iterator[tuple[Floats, Mask]]:
+def _late_steps(problem: Problem, factorise: Callable[[Floats], Solver | None]) -> Iterator[tuple[Floats, Mask]]:
     """The distances near the end of the path, and which of them are bound for zero."""
     y = problem.y
     # Index 0 holds a and a*, and index 1 their distances from C.
@@ -135,7 +113,7 @@ def _late_steps(
         last = mean
         if mean < 1e-7 * size:
             yield room, at_bound
-        slope = SIGNS * (times(dual) + intercept - y) + problem.epsilon
+        slope = SIGNS * (problem.gram.times(dual) + intercept - y) + problem.epsilon
         stiffness = price / room
         give = 1 / (stiffness[0] + stiffness[1])
         diagonal = 1 / (give[0] + give[1])

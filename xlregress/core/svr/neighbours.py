@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from xlregress.core.svr.kernels import squared_distances
-from xlregress.core.svr.repeatable import is_small, parts
+from xlregress.core.svr.engines import engine_for
 from xlregress.table import Floats
 
 
@@ -13,12 +12,6 @@ def nearest_distance(train: Floats, x: Floats, neighbours: int, exclude_self: bo
     if not x.size or count <= exclude_self:
         return np.zeros(len(x))
     # For a few rows, ordering the training rows would cost more than it saves.
-    if len(x) < 20 or is_small(len(x) * len(train) * (x.shape[1] + 10)):
-        squares = np.empty((len(x), count))
-        for rows in parts(len(x), len(train)):
-            squares[rows] = np.sort(np.partition(squared_distances(x[rows], train), count - 1)[:, :count])
-    else:
-        from xlregress.core.svr.compiled.nearest import nearest_squares
-
-        squares = nearest_squares(np.asarray(train, float), np.asarray(x, float), count)
+    engine = engine_for(len(x) >= 20 and len(x) * len(train) * (x.shape[1] + 10) > 1e8)
+    squares = engine.nearest_squares(np.asarray(train, float), np.asarray(x, float), count)
     return np.sqrt(squares).sum(axis=1) / (count - exclude_self)

@@ -4,12 +4,10 @@ import math
 
 import numpy as np
 
-from xlregress.core.svr.compiled.evaluation import Array
-from xlregress.core.svr.compiled.gram import EvaluatedGram, padded
-from xlregress.core.svr.compiled.lanes import compiled
-from xlregress.core.svr.compiled.pairs import optimise, standing, subtract_product
-from xlregress.core.svr.kernels import Kernel, Settings
-from xlregress.core.svr.problem import ROUNDING
+from xlregress.core.svr.engines import engine_for
+from xlregress.core.svr.gram import EvaluatedGram
+from xlregress.core.svr.kernels import Kernel, Settings, padded
+from xlregress.core.svr.problem import ROUNDING, level, slopes
 from xlregress.table import Floats
 
 # The violation that is allowed, as a share of the error that the fit is ranked by.
@@ -23,11 +21,12 @@ class RoughFits:
         centre = y.mean()
         self._unit = float(np.std(y - centre)) or 1.0
         self._centre, self._y, self._test_y = centre, (y - centre) / self._unit, (test_y - centre) / self._unit
-        gram = EvaluatedGram(kernel, np.vstack([x, test_x]), np.inf)
+        self._engine = engine_for(large=True)
+        gram = EvaluatedGram(self._engine, kernel, np.vstack([x, test_x]), np.inf)
         # The variance that float32 adds to a residual, for each squared weight.
         self._error = (gram.roughness * ROUNDING * gram.diagonal[: len(y)]) ** 2
         rows, test_rows = np.arange(len(y)), np.arange(len(test_y)) + len(y)
-        self._matrix = np.empty((len(y), padded(len(y))), np.float32)
+        self._matrix = np.zeros((len(y), padded(len(y))), np.float32)
         self._across = np.empty((len(y), len(test_y)), np.float32)
         gram.rough.fill(rows, rows, self._matrix)
         gram.rough.fill(rows, test_rows, self._across)
@@ -35,43 +34,21 @@ class RoughFits:
     def fit(self, settings: Settings, near: Floats, budget: float) -> tuple[Floats, Floats] | float:
         """The weights and the test predictions. Where the budget runs out or float32 is too coarse, the work lost."""
         cost, epsilon = settings.cost / self._unit, settings.epsilon / self._unit
-        dual, residual, bounds = _begin(self._matrix, self._y, near / self._unit, cost)
+        matrix, dual, bounds = self._matrix, near / self._unit, np.full(len(near), cost)
+        dual = np.where(np.abs(dual) > cost * (1 - 1e-12), np.copysign(cost, dual), dual)
+        residual = self._y - (dual.astype(np.float32) @ matrix)[: len(dual)]
         share = TOLERANCE * min(1.0, len(dual) / FEW_ROWS)
         tolerance = share * 0.6
         spent = 0.0
         while True:
-            left, work = optimise(self._matrix, residual, dual, bounds, epsilon, tolerance, budget - spent)
+            left, work = self._engine.optimise(matrix, residual, dual, bounds, epsilon, tolerance, budget - spent)
             spent += work
             if not (left <= tolerance and self._error @ dual**2 <= tolerance**2):
                 return min(spent, budget)
-            predicted, rmse = _test(self._across, self._test_y, dual, residual, bounds, epsilon)
+            middle = level(dual, *slopes(dual, residual, cost, epsilon))
+            predicted = (dual.astype(np.float32) @ self._across).astype(float) + middle
+            rmse = float(np.linalg.norm(predicted - self._test_y)) / math.sqrt(max(1, len(predicted)))
             wanted = max(share * rmse, 1e-5)
             if not tolerance > 1.5 * wanted:
                 return dual * self._unit, predicted * self._unit + self._centre
             tolerance = wanted
-
-
-# These two are compiled because small fits would otherwise spend most of their time in numpy, holding the GIL.
-
-
-@compiled
-def _begin(matrix: Array, y: Floats, dual: Floats, cost: float) -> tuple[Floats, Floats, Floats]:
-    for row in range(len(dual)):
-        if abs(dual[row]) > cost * (1 - 1e-12):
-            dual[row] = math.copysign(cost, dual[row])
-    residual = y.copy()
-    subtract_product(matrix, dual, residual)
-    return dual, residual, np.full(len(y), cost)
-
-
-@compiled
-def _test(
-    across: Array, test_y: Floats, dual: Floats, residual: Floats, bounds: Floats, epsilon: float
-) -> tuple[Floats, float]:
-    """Predictions and their RMSE."""
-    predicted, squares = np.full(len(test_y), -standing(residual, dual, bounds, epsilon)[3]), 0.0
-    subtract_product(across, dual, predicted)
-    for row in range(len(test_y)):
-        predicted[row] = -predicted[row]
-        squares += (predicted[row] - test_y[row]) ** 2
-    return predicted, math.sqrt(squares / max(1, len(test_y)))

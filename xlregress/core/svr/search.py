@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from xlregress import progress
+from xlregress.core.svr.engines import check_practical
 from xlregress.core.svr.folds import Fold, Scorer, smoothest_first
 from xlregress.core.svr.kernels import Kernel, Settings
 from xlregress.errors import FitError
@@ -73,6 +74,8 @@ def tune(
     search: Literal["fast", "grid"],
 ) -> Tuned:
     """No value leaves a setting to the search, one fixes it, and several are the only ones that it may take."""
+    if kernel.kind != "linear":
+        check_practical(len(folds[0].train_y) + len(folds[0].test_y))
     defaults = _default_axes(folds[0], kernel, bool(costs))
     given = (costs, epsilons, gammas[:1] if kernel.kind == "linear" else gammas)
     axes = [axis.given(values) for axis, values in zip(defaults, given, strict=True)]
@@ -125,7 +128,7 @@ def _default_axes(fold: Fold, kernel: Kernel, costs_given: bool) -> tuple[_Axis,
             _powers(kernel.gamma, (0, 0), [0], (0, 0)),
         )
     gamma = kernel.gamma / x_unit
-    if kernel.kind != "poly":
+    if kernel.is_radial:
         # Fine structure leaves every wide kernel equally bad, with no slope to follow, so one start is narrow.
         gammas = _powers(gamma, (-12, 7), (-5, -3, -1, 1, 4), (-8, 4))
         return _powers(y_unit, (-5, 10), (0, 2, 4), (-2, 10)), tubes, replace(gammas, narrow_from=2 * gamma)

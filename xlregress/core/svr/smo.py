@@ -11,18 +11,17 @@ import numpy as np
 
 from xlregress import progress
 from xlregress.core.svr import finish
-from xlregress.core.svr.compiled.evaluation import Array
-from xlregress.core.svr.compiled.gram import NEGLIGIBLE, EvaluatedGram, padded
-from xlregress.core.svr.compiled.pairs import optimise, standing
-from xlregress.core.svr.problem import Problem
+from xlregress.core.svr.gram import NEGLIGIBLE, EvaluatedGram
+from xlregress.core.svr.kernels import Array, padded
+from xlregress.core.svr.problem import Problem, level
 from xlregress.table import Floats, Mask
 
 # The float32 matrix takes 1 GB for the largest working set, and 1.6 GB for the largest whole problem.
 MOST_ROWS = 16_000
 MOST_WHOLE_ROWS = 20_000
-# With so few rows, or so many columns, computing each kernel value once is quicker than working sets.
+# With so few rows, or values so dear, computing each kernel value once is quicker than working sets.
 FEW_ROWS = 2500
-MANY_COLUMNS = 30
+DEAR_VALUE = 1.3
 ENTERING = 600
 ENTERING_SHARE = 0.08
 # Each round cuts the violation by this factor, or by its square once all the rows have settled on their bounds.
@@ -33,16 +32,13 @@ FAR = 0.3
 
 
 class Smo:
-    def __init__(self, problem: Problem, gram: EvaluatedGram, few_will_move: bool = False, spent: float = 0.0) -> None:
+    def __init__(self, problem: Problem, gram: EvaluatedGram, spent: float = 0.0) -> None:
         """`spent` is work that counts against its budgets from the start."""
         self._problem, self._gram = problem, gram
         count = len(problem.y)
         self.dual, self._residual = np.zeros(count), problem.y.copy()
         self._entering = max(ENTERING, ENTERING_SHARE * count)
-        self._whole = count <= (MOST_WHOLE_ROWS if gram.columns >= MANY_COLUMNS else FEW_ROWS)
-        if few_will_move:
-            self._entering = 100 + 8 * gram.columns
-            self._whole = count <= 2 * self._entering
+        self._whole = count <= (MOST_WHOLE_ROWS if gram.rough.cost >= DEAR_VALUE else FEW_ROWS)
         self._covered = np.zeros(count, bool)
         self._matrix: Array
         self._space = np.empty(padded(count if self._whole else min(count, MOST_ROWS)) ** 2, np.float32)
@@ -60,13 +56,14 @@ class Smo:
         while self._rounds_left and self._pair_work < budget:
             self._rounds_left -= 1
             with progress.stage(self._share, self._share):
-                gain, loss, free, middle = standing(self._residual, self.dual, problem.bounds, problem.epsilon)
+                gain, loss = problem.slopes(self.dual, self._residual)
                 if (violation := gain.max() - loss.min()) < self._trusted():
                     self._residual, self._error = problem.residual(self.dual).copy(), 0.0
-                    gain, loss, free, middle = standing(self._residual, self.dual, problem.bounds, problem.epsilon)
+                    gain, loss = problem.slopes(self.dual, self._residual)
                     if (violation := gain.max() - loss.min()) > refreshed / 2:
                         return self.stop(None)  # float32 is too coarse for weights this large.
                     refreshed = violation
+                free, middle = problem.free(self.dual), level(self.dual, gain, loss)
                 outside = np.count_nonzero(((gain > middle) | (loss < middle)) & ~free)
                 changes = float(outside + np.count_nonzero(free != was_free) * min(1, violation / previous))
                 if violation <= 0.7 * finish.TOLERANCE or _finish_is_cheaper(free, changes, work, violation, previous):
@@ -104,7 +101,8 @@ class Smo:
         """Optimises the covered rows, and returns the work done."""
         problem, rows, count = self._problem, np.flatnonzero(self._covered), len(self.dual)
         weights, residual = self.dual[rows], self._residual[rows]
-        _, work = optimise(self._matrix, residual, weights, problem.bounds[rows], problem.epsilon, goal, budget)
+        bounds = problem.bounds[rows]
+        _, work = self._gram.engine.optimise(self._matrix, residual, weights, bounds, problem.epsilon, goal, budget)
         self._pair_work += work
         change = np.zeros(count)
         change[rows] = weights - self.dual[rows]
@@ -114,7 +112,7 @@ class Smo:
             self._residual = residual
         else:
             self._residual -= self._gram.rough.times(change)
-            work += 0.03 * (self._gram.columns + 12) * (len(rows) + count) * np.count_nonzero(change[rows])
+            work += self._gram.rough.cost * (len(rows) + count) * np.count_nonzero(change[rows])
         return work + 3e5 + 50 * count
 
 

@@ -5,7 +5,7 @@ import scipy
 
 from xlregress import progress
 from xlregress.core.svr.finish import LOOSEST_FLOOR, finish
-from xlregress.core.svr.interior import banded_start, low_rank_start
+from xlregress.core.svr.interior import dense_start, low_rank_start
 from xlregress.core.svr.problem import ROUNDING, FeatureGram, Problem, StoredGram, level
 from xlregress.table import Floats
 
@@ -25,7 +25,12 @@ def is_out_of_reach(problem: Problem, rank: int) -> bool:
         return False
     with progress.stage(0.0, 0.0):
         features, _ = _partial_cholesky(problem, rank)
-    basis, _ = scipy.linalg.qr(np.column_stack([np.ones(len(features)), features]), mode="economic", overwrite_a=True)
+    basis = np.vstack([np.ones(len(features)), features.T]).T
+    for start in range(0, basis.shape[1], 64):  # One QR factorisation of it all could not be stopped for seconds.
+        progress.report(0.0)
+        block, known = basis[:, start : start + 64], basis[:, :start]
+        for _ in range(2):
+            block[:] = scipy.linalg.qr(block - known @ (known.T @ block), mode="economic")[0]
     weights = problem.y - basis @ (problem.y @ basis)
     size = np.abs(weights)
     slope = weights @ problem.y - problem.epsilon * size.sum()
@@ -67,7 +72,7 @@ def edge_start(problem: Problem, rank: int) -> Floats | None:
             matrix = problem.gram.block(rows, rows)
             y, bounds = problem.residual(dual)[rows], problem.bounds[rows]
             part = Problem(StoredGram(matrix), y - np.median(y), bounds, problem.epsilon, -dual.sum())
-            weights = finish(part, banded_start(part))
+            weights = finish(part, dense_start(part))
             if weights is None:
                 break
             dual[rows] = weights
@@ -88,6 +93,7 @@ def _partial_cholesky(problem: Problem, rank: int) -> tuple[Floats, bool]:
     features = np.empty((rank, count))
     found = 0
     while found < rank and left.max() > rounding:
+        progress.report(0.0)
         # The very worst rows are often neighbours, so the candidates are spread over the worse ones.
         worse = np.flatnonzero(left > max(rounding, 1e-3 * left.max()))
         candidates = np.union1d(worse[:: 1 + len(worse) // 128], [left.argmax()])

@@ -1,1 +1,7 @@
-"""The hot loops, in numba. Loading them takes a good part of a second, so only large work imports this package."""
+"""The hot loops of `plain`, in numba. Only `engines` imports this package."""
+
+from xlregress.core.svr.compiled.evaluation import Values
+from xlregress.core.svr.compiled.nearest import nearest_squares
+from xlregress.core.svr.compiled.pairs import optimise
+
+__all__ = ["Values", "nearest_squares", "optimise"]

@@ -1,154 +1,164 @@
 """Kernel values in bulk, in the precision of the arrays given.
 
-The rows that a result is for are laid out in panels: as many rows as there are lanes, column by column. Each lane
-works on one row, in an order that depends on no other row and on no thread.
+Targets are laid out in panels: as many rows as there are lanes, column by column. Each lane works on one target, in
+an order that depends on no other and on no thread. A source keeps only the entries that are not 0 of its sparse
+columns, so a category costs as much as one number, however many levels it has.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from xlregress.core.svr.compiled.lanes import (
     BYTES,
     compiled,
+    decay,
     filled,
-    fused_multiply_add,
-    fused_power_of_two,
     greater_of,
+    lesser_of,
     load,
     multiply_add,
-    power_of_two,
     square_root,
     store,
 )
-from xlregress.core.svr.kernels import SUM_BLOCK
+from xlregress.core.svr.kernels import MATERN, RBF, Array, Form
 from xlregress.core.threads import share, turns
-from xlregress.table import Floats, Indices
+from xlregress.table import Floats, Indices, Mask
 
-Array = NDArray[Any]
-# `Kernel.form`, and whether to fuse, which is quicker but rounds unlike numpy. Fused, degree 0 stands for 2 ** a·b.
-Form = tuple[float, float, int, bool]
+# Sums run over this many terms at a time, which keeps their rounding error small.
+SUM_BLOCK = 64
+# Each source's entries and their columns, how many it has, and how many of them are in the dense columns, which lead.
+Sources = tuple[Array, Array, Array, int]
 
 
-def panels_of(x: Array) -> Array:
+class Values:
+    def __init__(self, form: Form, sources: Array, targets: Array) -> None:
+        self._form, self._targets = (int(form[0]), float(form[1])), np.require(targets, requirements=["C", "W"])
+        dense = (sources[:: 1 + len(sources) // 200] != 0).mean(axis=0) > (-1 if form[1] else 0.5)
+        self._order = np.argsort(~dense, kind="stable")
+        self._sources = _packed(np.require(sources, requirements=["C", "W"]), self._order, dense)
+        self._steps = float(self._sources[2].mean()) + 12
+        self.cost = 0.03 * self._steps
+
+    @cached_property
+    def _panels(self) -> Array:
+        return panels_of(self._targets, np.arange(len(self._targets)), self._order)
+
+    def times(self, weights: Floats) -> Floats:
+        rows, panels = np.flatnonzero(weights != 0), self._panels
+        weights, result = weights.astype(panels.dtype), np.empty(panels.shape[::2], panels.dtype)
+        share(
+            turns(len(panels), result.size * len(rows) * self._steps),
+            lambda part: _sums(self._form, panels[part], self._sources, rows, weights, result[part]),
+        )
+        return result.ravel()[: len(self._targets)]
+
+    def fill(self, rows: Indices, columns: Indices, block: Array) -> None:
+        panels = panels_of(self._targets, columns, self._order)
+        share(
+            turns(len(rows), block.size * self._steps),
+            lambda part: _block(self._form, panels, self._sources, rows[part], block[part]),
+        )
+
+
+@compiled
+def panels_of(x: Array, rows: Indices, columns: Indices) -> Array:
     width = BYTES // x.itemsize
-    full, rest = divmod(len(x), width)
-    panels = np.empty((full + (rest > 0), x.shape[1], width), x.dtype)
-    panels[:full] = x[: full * width].reshape(full, width, x.shape[1]).transpose(0, 2, 1)
-    panels[full:, :, :rest], panels[full:, :, rest:] = x[full * width :].T, 0.0
+    panels = np.zeros((-(-len(rows) // width), len(columns), width), x.dtype)
+    for at, row in enumerate(rows):
+        panel, lane, source = panels[at // width], np.uintp(at % width), x[row]
+        for column in range(len(columns)):
+            panel[column, lane] = source[np.uintp(columns[column])]
     return panels
 
 
-def kernel_sums(form: Form, panels: Array, sources: Array, weights: Array) -> Floats:
-    """Σ weight * kernel(source, row) for each row of the panels, and for their padding."""
-    result = np.empty(panels.shape[::2], panels.dtype)
-    share(
-        turns(len(panels), result.size * len(sources) * (sources.shape[1] + 10)),
-        lambda part: _sums(form, panels[part], sources, weights, result[part]),
-    )
-    return result.ravel()
-
-
-def fill_block(form: Form, sources: Array, panels: Array, block: Array) -> None:
-    """A row of the block for each source, and a column for each row of the panels, with or without their padding."""
-    share(
-        turns(len(sources), block.size * (sources.shape[1] + 10)),
-        lambda part: _block(form, panels, sources[part], block[part]),
-    )
-
-
-@numba.njit(inline="always")
-def squared_distances(panels: Array, panel: int, sources: Array, source: int) -> Any:
-    _, columns, width = panels.shape
-    total = filled(panels, 0.0)
-    for column in range(columns):
-        difference = load(panels, (panel * columns + column) * width) - sources[source, column]
-        total = multiply_add(difference, difference, total)
-    return total
+@compiled
+def _packed(x: Array, order: Indices, is_dense: Mask) -> Sources:
+    counts, dense = np.empty(len(x), np.intp), is_dense.sum()
+    for row in range(len(x)):
+        count = 0
+        for column in range(x.shape[1]):
+            count += is_dense[column] | (x[row, column] != 0)
+        counts[row] = count
+    shape = len(x), counts.max() + 1
+    entries, columns = np.zeros(shape, x.dtype), np.zeros(shape, np.uint32)
+    for row in range(len(x)):
+        at = np.uintp(0)
+        for column in range(len(order)):
+            entries[row, at], columns[row, at] = x[row, np.uintp(order[column])], column
+            at += np.uintp((column < dense) | (entries[row, at] != 0))
+    return entries, columns, counts, dense
 
 
 @numba.njit(inline="always")
-def _values(form: Form, panels: Array, panel: int, sources: Array, first: int, second: int) -> Any:
+def _values(form: Form, panels: Array, panel: int, sources: Sources, first: Any, second: Any) -> Any:
     """For two sources at once, which keeps the processor's pipelines full."""
-    scale, degree, fused = form[0], form[2], form[3]
-    if degree <= 0 and not fused:
-        a, b = squared_distances(panels, panel, sources, first), squared_distances(panels, panel, sources, second)
-        if degree:
-            return _matern(a * scale), _matern(b * scale)
-        return power_of_two(a * scale), power_of_two(b * scale)
-    _, columns, width = panels.shape
+    (shape, scale), (entries, columns, counts, dense) = form, sources
+    width = BYTES // panels.itemsize
+    start = panel * panels.shape[1] * width
     a = b = filled(panels, 0.0)
-    if fused:
-        for column in range(columns):
-            x = load(panels, (panel * columns + column) * width)
-            a, b = fused_multiply_add(x, sources[first, column], a), fused_multiply_add(x, sources[second, column], b)
+    if scale:
+        for at in range(dense):
+            x = load(panels, start + at * width)
+            one, other = x - entries[first, np.uintp(at)], x - entries[second, np.uintp(at)]
+            a, b = multiply_add(one, one, a), multiply_add(other, other, b)
+        a, b = a * scale, b * scale
     else:
-        for column in range(columns):
-            x = load(panels, (panel * columns + column) * width)
-            a, b = multiply_add(x, sources[first, column], a), multiply_add(x, sources[second, column], b)
-    if degree == 0:
-        return fused_power_of_two(a), fused_power_of_two(b)
-    return _polynomial(form, a), _polynomial(form, b)
+        for at in range(dense):
+            x = load(panels, start + at * width)
+            a, b = multiply_add(x, entries[first, np.uintp(at)], a), multiply_add(x, entries[second, np.uintp(at)], b)
+        for entry in range(np.uintp(dense), np.uintp(max(counts[first], counts[second]))):
+            a = multiply_add(load(panels, start + columns[first, entry] * width), entries[first, entry], a)
+            b = multiply_add(load(panels, start + columns[second, entry] * width), entries[second, entry], b)
+    if shape == RBF:
+        return decay(a), decay(b)
+    if shape == MATERN:
+        return _matern(a), _matern(b)
+    base_a, base_b = a, b
+    for _ in range(shape - 1):
+        a, b = a * base_a, b * base_b
+    return a, b
 
 
 @numba.njit(inline="always")
-def _matern(power: Any) -> Any:
-    root = square_root(0.0 - greater_of(power, -1e4))
-    return (root * np.log(2) + 1.0) * power_of_two(0.0 - root)
-
-
-@numba.njit(inline="always")
-def _polynomial(form: Form, products: Any) -> Any:
-    scale, offset, degree = form[:3]
-    value = base = products * scale + offset
-    for _ in range(degree - 1):
-        value = value * base
-    return value
+def _matern(square: Any) -> Any:
+    r = square_root(lesser_of(greater_of(square, 0.0), 1e4))
+    value = decay(r)
+    return multiply_add(value, r, value)
 
 
 @compiled
-def from_products(form: Form, matrix: Floats, start: int, end: int, norms: Floats) -> None:
-    """Turns a·b into kernel values, in rows `start` to `end` and up to column `end`. Rows are padded to whole lanes."""
-    for row in range(start, end):
-        for column in range(0, end, BYTES // 8):
-            at = row * matrix.shape[1] + column
-            products = load(matrix, at)
-            if form[2] == 0:
-                store(matrix, at, fused_power_of_two(products * 2.0 - norms[row] - load(norms, column)))
-            else:
-                store(matrix, at, _polynomial(form, products))
-
-
-@compiled
-def _sums(form: Form, panels: Array, sources: Array, weights: Array, result: Array) -> None:
+def _sums(form: Form, panels: Array, sources: Sources, rows: Indices, weights: Array, result: Array) -> None:
     width = panels.shape[2]
     for panel in range(len(panels)):
         total = filled(panels, 0.0)
-        for start in range(0, len(sources), SUM_BLOCK):
-            end = min(start + SUM_BLOCK, len(sources))
+        for start in range(0, len(rows), SUM_BLOCK):
+            end = min(start + SUM_BLOCK, len(rows))
             part = filled(panels, 0.0)
-            for source in range(start, end, 2):
-                a, b = _values(form, panels, panel, sources, source, min(source + 1, end - 1))
-                part = multiply_add(a, weights[source], part)
-                if source + 1 < end:
-                    part = multiply_add(b, weights[source + 1], part)
+            for at in range(start, end, 2):
+                first, second = np.uintp(rows[at]), np.uintp(rows[min(at + 1, end - 1)])
+                a, b = _values(form, panels, panel, sources, first, second)
+                part = multiply_add(a, weights[first], part)
+                if at + 1 < end:
+                    part = multiply_add(b, weights[second], part)
             total = total + part
         store(result, panel * width, total)
 
 
 @compiled
-def _block(form: Form, panels: Array, sources: Array, block: Array) -> None:
+def _block(form: Form, panels: Array, sources: Sources, rows: Indices, block: Array) -> None:
+    """The block may have columns for the panels' padding, or not."""
     width, stride = panels.shape[2], block.shape[1]
     last = np.empty((2, width), block.dtype)
-    for start in range(0, len(sources), 16):
-        end = min(start + 16, len(sources))
+    for start in range(0, len(rows), 16):
+        end = min(start + 16, len(rows))
         for panel in range(len(panels)):
             at = panel * width
             for first in range(start, end, 2):
                 second = min(first + 1, end - 1)
-                a, b = _values(form, panels, panel, sources, first, second)
+                a, b = _values(form, panels, panel, sources, np.uintp(rows[first]), np.uintp(rows[second]))
                 if at + width <= stride:
                     store(block, first * stride + at, a)
                     store(block, second * stride + at, b)
@@ -157,14 +167,3 @@ def _block(form: Form, panels: Array, sources: Array, block: Array) -> None:
                     store(last, width, b)
                     for lane in range(stride - at):
                         block[first, at + lane], block[second, at + lane] = last[0, lane], last[1, lane]
-
-
-@compiled
-def gather(matrix: Array, rows: Indices, columns: Indices, block: Array) -> None:
-    """Copies a block out of a matrix, and fills any padding with zeros."""
-    for at, row in enumerate(rows):
-        source, target = matrix[row], block[at]
-        for column in range(len(columns)):
-            target[column] = source[np.uintp(columns[column])]
-        for column in range(len(columns), len(target)):
-            target[column] = 0.0

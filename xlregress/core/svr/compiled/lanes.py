@@ -1,11 +1,13 @@
 """Short vectors for numba: 128 bytes of floats that are added, multiplied and compared as one value.
 
 numba vectorises a plain loop only when it can prove that safe, and never an exponential or a search for a maximum.
-LLVM maps these vectors onto whatever registers the processor has. Each lane is rounded as a scalar would be.
+LLVM maps these vectors onto whatever registers the processor has.
 """
 
+import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -13,14 +15,19 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from xlregress.core.svr.kernels import LOWEST_POWER, POWER_SERIES
+from xlregress.core.svr.kernels import WIDTH
 
 # Its type hints count the typing context among the arguments, which callers do not pass.
 intrinsic: Any = numba.extending.intrinsic
 
-BYTES = 128
-# 2 ** x between -1/2 and 1/2, to float32's precision.
+BYTES = 4 * WIDTH
+# 2 ** x between -1/2 and 1/2, to the precision of float32 and of float64. The highest power comes first.
 SINGLE_POWER_SERIES = (0.00133813025, 0.00966636852, 0.0555038101, 0.24022349, 0.693147181, 1.0)
+POWER_SERIES = (
+    4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07, 1.321544258792169e-06,
+    1.525273382983612e-05, 0.0001540353044173605, 0.0013333558146416936, 0.009618129107606888,
+    0.0555041086648216, 0.24022650695910097, 0.6931471805599453, 1.0,
+)  # fmt: skip
 
 
 def compiled(function: Callable[..., Any]) -> Any:
@@ -140,37 +147,31 @@ def greater_of(_: Any, a: Any, b: Any) -> Any:
     return a(a, b), _lanewise(_greater_of)
 
 
-def _fused(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    name = f"llvm.fmuladd.v{a.type.count}{a.type.element.intrinsic_name}"
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(a.type, [a.type] * 3), name)
-    return builder.call(function, [a, b, c])
+def _lesser_of(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
-def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return builder.fadd(builder.fmul(a, b), c) if a.type.element == ir.DoubleType() else _fused(builder, a, b, c)
+@intrinsic
+def lesser_of(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), _lanewise(_lesser_of)
+
+
+def _llvm(name: str, builder: Any, *values: Any) -> Any:
+    kind = values[0].type
+    name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * len(values)), name)
+    return builder.call(function, values)
 
 
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c. In float64 it is rounded twice, so that it agrees with numpy."""
-    return c(a, b, c), _lanewise(_multiply_add)
-
-
-@intrinsic
-def fused_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one instruction where the processor has it."""
-    return c(a, b, c), _lanewise(_fused)
+    return c(a, b, c), _lanewise(partial(_llvm, "fmuladd"))
 
 
 @intrinsic
 def square_root(_: Any, lanes: Any) -> Any:
-    def emit(builder: Any, x: Any) -> Any:
-        name = f"llvm.sqrt.v{x.type.count}{x.type.element.intrinsic_name}"
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, ir.FunctionType(x.type, [x.type]), name), [x]
-        )
-
-    return lanes(lanes), _lanewise(emit)
+    return lanes(lanes), _lanewise(partial(_llvm, "sqrt"))
 
 
 @intrinsic
@@ -188,31 +189,22 @@ def largest(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def power_of_two(_: Any, lanes: Any) -> Any:
-    """2 ** x for x up to 0. In float64 it is `kernels.power_of_two`, operation for operation."""
-    return _power_of_two(lanes, _multiply_add)
-
-
-@intrinsic
-def fused_power_of_two(_: Any, lanes: Any) -> Any:
-    return _power_of_two(lanes, _fused)
-
-
-def _power_of_two(lanes: Any, emit_multiply_add: Callable[..., Any]) -> Any:
+def decay(_: Any, lanes: Any) -> Any:
+    """exp(-x) for x from 0, as a whole power of two times a fraction of one."""
     bits = lanes.dtype.bitwidth
-    # The lower limits keep products clear of subnormal numbers, which are many times slower.
-    mantissa, lowest, series = (23, -50.0, SINGLE_POWER_SERIES) if bits == 32 else (52, LOWEST_POWER, POWER_SERIES)
+    # The limits keep products clear of subnormal numbers, which are many times slower.
+    mantissa, most, series = (23, 35.0, SINGLE_POWER_SERIES) if bits == 32 else (52, 200.0, POWER_SERIES)
 
     def emit(builder: Any, x: Any) -> Any:
         constant, integers = x.type, ir.VectorType(ir.IntType(bits), lanes.count)
-        x = _greater_of(builder, x, constant(lowest))
-        # Adding this rounds x to a whole number, and leaves that number in the lowest bits.
+        x, rate = _lesser_of(builder, x, constant(most)), constant(-math.log2(math.e))
+        # Adding this rounds to a whole number, and leaves that number in the lowest bits.
         shift = constant(1.5 * 2.0**mantissa)
-        shifted = builder.fadd(x, shift)
-        fraction = builder.fsub(x, builder.fsub(shifted, shift))
+        shifted = _llvm("fmuladd", builder, x, rate, shift)
+        fraction = _llvm("fmuladd", builder, x, rate, builder.fsub(shift, shifted))
         power = constant(series[0])
         for coefficient in series[1:]:
-            power = emit_multiply_add(builder, power, fraction, constant(coefficient))
+            power = _llvm("fmuladd", builder, power, fraction, constant(coefficient))
         exponent = builder.shl(builder.bitcast(shifted, integers), integers(mantissa))
         return builder.bitcast(builder.add(builder.bitcast(power, integers), exponent), x.type)
 

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from xlregress.core.svr.compiled.evaluation import panels_of, squared_distances
+from xlregress.core.svr.compiled.evaluation import panels_of
 from xlregress.core.svr.compiled.lanes import BYTES, compiled, filled, greater_of, largest, load, multiply_add, store
 from xlregress.core.threads import share, turns
 from xlregress.table import Floats, Indices
@@ -13,11 +13,10 @@ GROUP = 128
 
 
 def nearest_squares(train: Floats, x: Floats, count: int) -> Floats:
-    """The squared distances from each row of x to its nearest training rows."""
-    ordered = train[_grouped(train)]
+    ordered = np.ascontiguousarray(train[_grouped(train)])
     starts = np.arange(0, len(train), GROUP)
-    lows, highs = (panels_of(end.reduceat(ordered, starts)) for end in (np.minimum, np.maximum))
-    panels = panels_of(ordered)
+    boxes = (end.reduceat(ordered, starts) for end in (np.minimum, np.maximum))
+    panels, lows, highs = (panels_of(each, *map(np.arange, each.shape)) for each in (ordered, *boxes))
     order = _grouped(x)
     result = np.empty((len(x), count))
 
@@ -50,7 +49,10 @@ def _visit(panels: Floats, rows: int, group: int, x: Floats, row: int, best: Flo
     """Keeps the row's best distances in rising order."""
     last = best.shape[1] - 1
     for start in range(group * GROUP, min((group + 1) * GROUP, rows), WIDTH):
-        lanes = squared_distances(panels, start // WIDTH, x, row)
+        lanes = filled(panels, 0.0)
+        for column in range(x.shape[1]):
+            difference = load(panels, start * x.shape[1] + column * WIDTH) - x[row, column]
+            lanes = multiply_add(difference, difference, lanes)
         if largest(best[row, last] - lanes) > 0:
             store(squares, 0, lanes)
             for lane in range(min(WIDTH, rows - start)):

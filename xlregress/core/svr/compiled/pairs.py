@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from xlregress import progress
-from xlregress.core.svr.compiled.evaluation import Array, gather
-from xlregress.core.svr.compiled.gram import WIDTH
 from xlregress.core.svr.compiled.lanes import compiled
 from xlregress.core.svr.compiled.steps import extremes, offsets, take_steps
-from xlregress.table import Floats, Mask
+from xlregress.core.svr.kernels import WIDTH, Array
+from xlregress.table import Floats, Indices
 
 MOST_GATHERED = 5000
 WORK_BETWEEN_REPORTS = 4e8
@@ -18,10 +17,6 @@ WORK_BETWEEN_REPORTS = 4e8
 def optimise(
     matrix: Array, residual: Floats, dual: Floats, bounds: Floats, epsilon: float, tolerance: float, budget: float
 ) -> tuple[float, float]:
-    """Improves `dual` and `residual` in place, up to the tolerance or just past the budget.
-
-    Returns the violation that is left, and the work done, in kernel values passed over.
-    """
     left, work = math.inf, 0.0
     while left > tolerance and work < budget:
         progress.report(0.0)
@@ -32,20 +27,18 @@ def optimise(
 
 
 @compiled
-def standing(residual: Floats, dual: Floats, bounds: Floats, epsilon: float) -> tuple[Floats, Floats, Mask, float]:
-    """`problem.slopes`, the free rows and `problem.level` in one pass, for loops that need them again and again."""
-    gain, loss, free = np.empty(len(dual)), np.empty(len(dual)), np.empty(len(dual), np.bool_)
-    total = count = 0.0
-    for row in range(len(dual)):
-        to_gain, to_loss = offsets(dual[row], bounds[row], epsilon)
-        gain[row], loss[row] = residual[row] + to_gain, residual[row] + to_loss
-        free[row] = (dual[row] != 0) & (abs(dual[row]) < bounds[row])
-        total, count = total + free[row] * gain[row], count + free[row]
-    return gain, loss, free, total / count if count else sum(extremes(residual, dual, bounds, epsilon)) / 2
+def _gather(matrix: Array, rows: Indices, block: Array) -> None:
+    """Copies a block out of a matrix, and fills its padding with zeros."""
+    for at, row in enumerate(rows):
+        source, target = matrix[row], block[at]
+        for column in range(len(rows)):
+            target[column] = source[np.uintp(rows[column])]
+        for column in range(len(rows), len(target)):
+            target[column] = 0.0
 
 
 @compiled
-def subtract_product(matrix: Array, weights: Floats, result: Floats) -> None:
+def _subtract_product(matrix: Array, weights: Floats, result: Floats) -> None:
     """result -= weights @ matrix."""
     for row in range(len(weights)):
         weight, source = weights[row], matrix[row]
@@ -80,7 +73,7 @@ def _optimise(
             weights = dual[chosen]
             most = int(min(budget / active, 20 * active)) + 100
             block = np.empty((active, -(-active // WIDTH) * WIDTH), np.float32)
-            gather(matrix, chosen, chosen, block)
+            _gather(matrix, chosen, block)
             steps = take_steps(block, residual[chosen], weights, bounds[chosen], epsilon, goal, most)
             for at in range(active):
                 change[rows[at]] = weights[at] - dual[rows[at]]
@@ -96,5 +89,5 @@ def _optimise(
             patience = min(patience + patience // 2, 10**9)
         if not steps:
             return best - least, math.inf  # Stuck, after an overflow: no budget would be enough.
-        subtract_product(matrix, change, residual)
+        _subtract_product(matrix, change, residual)
         work += 0.5 * count * np.count_nonzero(change)

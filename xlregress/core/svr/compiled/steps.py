@@ -16,8 +16,6 @@ from typing import Any
 import numba
 import numpy as np
 
-from xlregress.core.svr.compiled.evaluation import Array
-from xlregress.core.svr.compiled.gram import WIDTH
 from xlregress.core.svr.compiled.lanes import (
     compiled,
     filled,
@@ -29,6 +27,7 @@ from xlregress.core.svr.compiled.lanes import (
     store,
     where_greater,
 )
+from xlregress.core.svr.kernels import WIDTH, Array
 from xlregress.table import Floats
 
 NEVER = 1e18
