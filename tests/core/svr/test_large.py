@@ -17,7 +17,7 @@ SETTINGS = Settings(Kernel("rbf", 0.2), 10.0, 0.1)
 
 
 def test_more_free_rows_than_any_dense_block_holds():
-    (x, y), settings = smooth(16_500, 10), Settings(Kernel("rbf", 2.0), 100.0, 0.0)
+    (x, y), settings = smooth(16_500, 10), Settings(Kernel("rbf", 8.0), 100.0, 0.0)
     solution = solve(x, y, settings)
     assert np.count_nonzero(np.abs(solution.dual) % settings.cost) > 16_000
     assert_optimal(x, y, settings, solution)
