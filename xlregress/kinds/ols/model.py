@@ -88,6 +88,10 @@ class OlsModel(RowModel):
         """Of rows of weight 1."""
         return self._design(x).squared_lengths(self.estimates.inverse)
 
+    def uncertainty(self, x: Floats) -> Floats:
+        """The standard error of the fitted mean, on the scale of the response."""
+        return self.estimates.residual_sd * np.sqrt(self._design(x).squared_lengths(self.error_factor))
+
     def margin(self, x: Floats, interval: str, level: float) -> Floats:
         variances = self._design(x).squared_lengths(self.error_factor) + (interval == "prediction")
         return t_quantile(self.estimates.degrees_of_freedom, level) * self.estimates.residual_sd * np.sqrt(variances)
