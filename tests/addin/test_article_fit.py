@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR
 
 from tests.host.common import ARTICLE_OPTIMUM
-from tests.host.excel import INFORMATION, WARNING
+from tests.host.excel import INFORMATION, NO, WARNING, YES
 from xlregress.addin.buttons.calls import calls
 from xlregress.sample_data import CROPS
 
@@ -128,6 +128,18 @@ def test_another_sheet_that_comes_to_the_front_is_not_read_instead(excel):
     excel.answers = [look_c_up_elsewhere]
     excel.press("FitSvr")
     sheet.Activate()
+    assert dual(excel) == pytest.approx(ARTICLE_OPTIMUM, abs=1e-8)
+
+
+def test_numbers_that_may_be_data_are_replaced_only_on_a_yes_and_a_solution_unasked(excel):
+    data = [[float(at) for at in range(24)]]
+    excel.fill("B2", data)
+    excel.answers = [40.0, NO]
+    assert excel.press("FitSvr") is None
+    assert excel.read("B2:Y2") == data
+    excel.answers = [5.0, YES, 40.0]
+    excel.press("FitSvr")
+    excel.press("FitSvr")
     assert dual(excel) == pytest.approx(ARTICLE_OPTIMUM, abs=1e-8)
 
 

@@ -1,6 +1,7 @@
 """The boundary between a cell and Python."""
 
 import math
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -177,12 +178,13 @@ def test_a_tuned_workbook_calculates_as_it_opens_and_beside_the_find_dialog(exce
     assert excel.formula("=SVR_PREDICT(B1:B7, A1:A7, 3, SVR_TUNE(B1:B7, A1:A7))") == before
 
 
-@pytest.mark.parametrize("letter", ["q", "𠮷"])
-def test_a_long_header_does_not_spoil_a_result(excel, letter):
-    excel.fill("B1", [[letter * (300 // len(letter.encode("utf-16-le")) * 2)]])
-    [header], [first], *_ = excel.formula("=OLS_PREDICT(B1:B7, A1:A7)")
-    assert letter * 100 in header
-    assert first == pytest.approx(2)
+def test_no_function_can_return_text_that_would_spoil_its_result(excel, monkeypatch):
+    texts = ["q" * 255, "q" * 256, "q" * 257, "𠮷" * 128]
+    monkeypatch.setitem(server.FUNCTIONS, "OLS_FIT", replace(server.FUNCTIONS["OLS_FIT"], body=lambda *_: [texts]))
+    [found] = excel.formula("=OLS_FIT(1, 1)")
+    assert found[0] == texts[0]
+    assert [text[:100] for text in found] == [text[:100] for text in texts]
+    assert len(set(found)) == len(texts)
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,16 @@ def test_a_second_press_does_not_start_inside_the_first(excel, work):
     assert excel.press("OpenHelp") == "help"
 
 
+def test_a_workbook_that_opens_in_protected_view_meanwhile_neither_freezes_nor_ends_the_work(excel, work):
+    def open_a_download():
+        excel.in_protected_view = True
+        if len(excel.statuses) > 25:
+            work[0].set()
+
+    excel.while_waiting = open_a_download
+    assert excel.press("FitSvr") == "done"
+
+
 def test_after_excel_halts_the_macro_the_next_press_works_and_ends_the_old_work(excel, work):
     class Halted(BaseException):
         pass

@@ -1,11 +1,11 @@
 """Esc during a formula. tests/host presses the key itself."""
 
 import threading
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import chain, repeat
 
 import pytest
-from xlregress.functions.declaration import WorksheetFunction
 
 from tests.host.missing_members import XL_ERROR_HANDLER, XL_INTERRUPT
 from xlregress import progress
@@ -37,7 +37,7 @@ def slow(monkeypatch):
             ended.set()
         return [["fitted"]]
 
-    monkeypatch.setitem(FUNCTIONS, "OLS_FIT", WorksheetFunction(**vars(FUNCTIONS["OLS_FIT"]) | {"body": body}))
+    monkeypatch.setitem(FUNCTIONS, "OLS_FIT", replace(FUNCTIONS["OLS_FIT"], body=body))
     yield reporting, release, ended
     release.set()
 

@@ -89,6 +89,7 @@ class Excel:
         self.dll = dll
         self.language_id = 1033
         self.has_spills = True
+        self.in_protected_view = False
         self.toolbar_is_off = False  # In the Function Wizard, and while a workbook opens.
         # A button. For InputBox a value, an address, None for the suggestion, False for Cancel, or a function for one.
         self.answers = []

@@ -144,6 +144,8 @@ def _change_link(book, old, new, _):
 
 
 def _set_cancel_key(application, value):
+    if application.simulation.in_protected_view:
+        raise VBARuntimeError(1004, "Method 'EnableCancelKey' of object '_Application' failed")
     application.cancel_key = value
 
 

@@ -163,3 +163,13 @@ def test_an_environment_outside_the_code_page_works_until_it_is_moved(addin):
     finally:
         shutil.rmtree(wine.local_path(folder))
     assert "was moved" in command("check")[1]
+
+
+def test_a_file_is_replaced_only_with_force(windows, tmp_path):
+    path = tmp_path / "a.xlam"
+    assert wine.run(wine.XLREGRESS, "addin", "build", f"Z:{path}").returncode == 0
+    path.write_text("mine")
+    assert "--force" in wine.run(wine.XLREGRESS, "addin", "build", f"Z:{path}").stderr
+    assert wine.run(wine.XLREGRESS, "addin", "build", f"Z:{path}", "--force").returncode == 0
+    assert read_addin(path)[1] == build_stamp()
+    assert list(tmp_path.iterdir()) == [path]

@@ -143,6 +143,16 @@ def test_a_fit_button_adds_its_report(excel, windows, button):
     assert not list(windows.PREFIX.glob("drive_c/users/*/**/Temp/xlregress*"))
 
 
+def test_fit_svr_on_an_opened_csv_leaves_the_file_as_it_would_be_saved(excel):
+    excel.fill("A1", [["temperature", "latitude", "longitude", "altitude"], *(city[1:] for city in CITIES)])
+    book, excel.answers = excel.book, [None]
+    book.name = "cities.csv"
+    before = excel.saved(book)
+    assert "The report is in the new workbook" in excel.press("FitSvr")
+    assert excel.saved(book) == before
+    assert len(excel.book.sheets_) > 2
+
+
 def test_esc_stops_a_long_fit_and_python_carries_on(excel):
     table = np.random.default_rng(0).normal(size=(2000, 4))
     excel.fill("A1", [["y", "a", "b", "c"], *table.tolist()])

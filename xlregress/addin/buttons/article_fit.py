@@ -3,6 +3,7 @@
 The sheet's Func2 formula says where a, K, y and epsilon are. Nothing is written until all has been solved.
 """
 
+import math
 import re
 import unicodedata
 from typing import Any, NamedTuple
@@ -74,6 +75,8 @@ def fit(objective: Objective) -> Orders[str]:
             f"a の範囲は {target} ですが、{len(solution) // 2} サンプルには 1 行または 1 列に {len(solution)} セルが"
             f"必要です。{objective.cell} の数式を直してください。",
         )
+    if not (yield from _may_replace(target)):
+        return ""
     yield from orders.write(target, np.reshape(solution, (target.rows, target.columns)).tolist())
     yield from orders.calculate()
     shown = format(FUNCTIONS["SVR_DUAL"].parameters["C"].parse(cost, "C"), "g")
@@ -140,6 +143,16 @@ def _check_writable(target: Place, inputs: list[Place]) -> Orders[None]:
         f"Nothing was written: {target} {en}, and press Fit SVR again.",
         f"何も書き込んでいません。{target} {ja}、もう一度押してください。",
     )
+
+
+def _may_replace(target: Place) -> Orders[bool]:
+    """In a start or an earlier solution, a and a* have equal sums. Other numbers may be data."""
+    numbers = [cell if isinstance(cell, float) else 0.0 for row in (yield from orders.read(target)) for cell in row]
+    question = say(
+        f"{target} holds numbers that are not a solution, and Undo cannot bring them back. Replace them?",
+        f"{target} には解ではない数値が入っています。上書きすると元に戻せません。上書きしますか。",
+    )
+    return math.isclose(sum(numbers[::2]), sum(numbers[1::2]), rel_tol=1e-5) or (yield from orders.ask_yes(question))
 
 
 def _cost(sheet: Place, kernel: Operand, epsilon: Operand) -> Orders[tuple[object, str]]:

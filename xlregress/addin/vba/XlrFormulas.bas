@@ -25,18 +25,18 @@ Private stoppedAt As Single
 Public Function XlrFormula(ByVal functionName As String, ByVal returnsTable As Boolean, ByRef given As Variant) As Variant
     Dim usualKey As Long, failure As String
     ' By default, Esc would open VBA's debugger.
-    usualKey = SwapCancelKey(xlErrorHandler)
+    usualKey = XlrSwapCancelKey(xlErrorHandler)
     On Error GoTo Failed
     If stopping And Abs(Timer - stoppedAt) < SECONDS_BETWEEN_CELLS Then Err.Raise XLR_ESC_PRESSED
     stopping = False
     XlrFormula = Calculated(functionName, returnsTable, given)
-    SwapCancelKey usualKey
+    XlrSwapCancelKey usualKey
     Exit Function
 Failed:
     failure = Err.Description
     stopping = (Err.Number = XLR_ESC_PRESSED)
     stoppedAt = Timer
-    SwapCancelKey usualKey
+    XlrSwapCancelKey usualKey
     If stopping Then failure = XlrSetting("stopped")
     ' Not #N/A, which other formulas would take for a gap in the data.
     If returnsTable Then
@@ -44,13 +44,6 @@ Failed:
     Else
         XlrFormula = CVErr(xlErrValue)
     End If
-End Function
-
-Private Function SwapCancelKey(ByVal wanted As Long) As Long
-    On Error Resume Next
-    SwapCancelKey = xlInterrupt
-    SwapCancelKey = Application.EnableCancelKey
-    Application.EnableCancelKey = wanted
 End Function
 
 Private Function Calculated(ByVal functionName As String, ByVal returnsTable As Boolean, ByRef given As Variant) As Variant

@@ -186,16 +186,16 @@ End Sub
 
 Private Function StoppedWhileWaiting(ByVal progressText As String) As Boolean
     Dim i As Long
+    XlrShowStatus progressText
     On Error GoTo Interrupted
-    Application.EnableCancelKey = xlErrorHandler
-    Application.StatusBar = progressText
+    XlrSwapCancelKey xlErrorHandler
     For i = 1 To 10
         Sleep 20
         XlrYield
     Next i
-    Application.EnableCancelKey = xlDisabled
+    XlrSwapCancelKey xlDisabled
     Exit Function
 Interrupted:
     StoppedWhileWaiting = (Err.Number = XLR_ESC_PRESSED)
-    Application.EnableCancelKey = xlDisabled
+    XlrSwapCancelKey xlDisabled
 End Function

@@ -32,12 +32,10 @@ Public Sub XlrOnButton(control As IRibbonControl)
         yieldedAt = Timer
         Exit Sub
     End If
-    ' Protected View refuses settings such as these.
-    On Error Resume Next
     ' Esc counts only while Python works, so it cannot cut a change to the workbook in half.
-    Application.EnableCancelKey = xlDisabled
-    Application.StatusBar = XlrSetting("working")
+    XlrSwapCancelKey xlDisabled
     On Error GoTo Failed
+    XlrShowStatus XlrSetting("working")
     reply = XlrAsk("press", Array(control.ID, typedOptions))
     ' A reply holds the conversation's number, an order, and the order's arguments. Number 0 is the last.
     Do
@@ -61,9 +59,21 @@ End Sub
 
 Private Sub Finish()
     yielded = False
-    On Error Resume Next
-    Application.StatusBar = False
+    XlrShowStatus False
 End Sub
+
+' Protected View refuses these two settings, and may come to the front at any time.
+Public Sub XlrShowStatus(ByVal status As Variant)
+    On Error Resume Next
+    Application.StatusBar = status
+End Sub
+
+Public Function XlrSwapCancelKey(ByVal wanted As Long) As Long
+    On Error Resume Next
+    XlrSwapCancelKey = xlInterrupt
+    XlrSwapCancelKey = Application.EnableCancelKey
+    Application.EnableCancelKey = wanted
+End Function
 
 Private Sub TryOrder(ByRef reply As Variant, ByRef answer As Variant, ByRef failure As String)
     answer = Empty
