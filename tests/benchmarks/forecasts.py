@@ -1,7 +1,6 @@
 """The automatic forecast beside statsforecast, on the series of the M3, M1 and Tourism competitions."""
 
 import tempfile
-import time
 import warnings
 from pathlib import Path
 

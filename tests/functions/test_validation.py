@@ -8,7 +8,8 @@ from sklearn.svm import SVR
 from tests.support import column, pasted, reason
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import read_grid
-from xlregress.models.folds import held_out_rows
+from xlregress.inputs.table_options import TableOptions
+from xlregress.models.folds import folds_for, scheme_for
 from xlregress.models.options import FoldOptions
 from xlregress.udfs import MODEL_CV, MODEL_IMPORTANCE, MODEL_PREDICT, MODEL_YRANDOM, OLS_FIT, SVR_FIT, SVR_TUNE
 
@@ -48,8 +49,10 @@ def test_folds_follow_the_seed():
 def test_every_row_is_held_out_once_and_groups_stay_whole(seed):
     groups = np.random.default_rng(seed).integers(0, 3 + seed, 45).astype(float)
     options = FoldOptions(groups="4", seed=seed)
-    data = Dataset.align(read_grid(CELLS[0], "y"), read_grid(np.column_stack([X, groups]), "x"), options)
-    folds = np.array(held_out_rows(data, options))
+    data = Dataset.align(
+        read_grid(CELLS[0], "y"), read_grid(np.column_stack([X, groups]), "x"), options.to(TableOptions)
+    )
+    folds = np.array([fold.test for fold in folds_for(data, options, scheme_for(data, options))])
     assert (folds.sum(axis=0) == 1).all()
     assert folds.any(axis=1).all()
     assert all(folds[:, groups == group].any(axis=1).sum() == 1 for group in groups)
@@ -61,7 +64,7 @@ def test_groups_stop_replicates_from_leaking():
     x, y = np.repeat(random.normal(size=(20, 4)), 4, axis=0), np.repeat(random.normal(size=20), 4)
     cells = column(y.tolist()), [[*row, f"plot {at // 4}"] for at, row in enumerate(x.tolist())]
     model = SVR_FIT(*cells, "C=100; ignore=5")
-    assert MODEL_CV(model, *cells)[1][1] > 0.9
+    assert MODEL_CV(model, *cells)[1][1] < 0.1
     assert MODEL_CV(model, *cells, "groups=5")[1][1] < 0.1
     assert MODEL_CV(pasted(SVR_FIT(*cells, "C=100; groups=5")), *cells)[1][1] < 0.1
 

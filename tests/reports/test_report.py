@@ -11,12 +11,27 @@ from xlregress import progress, udfs
 from xlregress.files.xlsx_writer import write_workbook
 from xlregress.host import calling_from
 from xlregress.reports.figures import in_words, round_axis, size_format, spread_format
-from xlregress.reports.rows_sheet import MOST_POINTS
+from xlregress.reports.plots import MOST_POINTS
 from xlregress.reports.sheet import Area
 from xlregress.sample_data import generated_prices
 
 NATIVE = {
-    *("AND", "NOT", "OR", "COUNT", "COUNTA", "COUNTIF", "EXACT", "EXP", "IF", "IFERROR", "INDEX", "ISNUMBER", "LN", "LOWER"),
+    *(
+        "AND",
+        "NOT",
+        "OR",
+        "COUNT",
+        "COUNTA",
+        "COUNTIF",
+        "EXACT",
+        "EXP",
+        "IF",
+        "IFERROR",
+        "INDEX",
+        "ISNUMBER",
+        "LN",
+        "LOWER",
+    ),
     *("MATCH", "MMULT", "NA", "SQRT", "SUMPRODUCT", "SUMSQ", "TRANSPOSE", "TRIM"),
 }
 PRICES = [["date", "=1+1"], *generated_prices(120)]
@@ -77,7 +92,7 @@ def test_the_model_sheet_passes_its_check_at_the_address_that_the_summary_gives(
 def test_sheet_names_avoid_those_taken():
     analysis = analysed("ols", numeric_table(30, 2))
     names = [sheet.name for sheet in analysis.sheets(["Data", "SUMMARY", "model 2"])]
-    assert names == ["Summary 3", "Predict 3", "Rows 3", "Model 3", "Constants 3"]
+    assert names == ["Summary 3", "Predict 3", "Rows 3", "Model 3", "Constants 3", "Points 3"]
 
 
 def test_a_tuned_svr_is_scored_by_nested_cross_validation():
@@ -129,7 +144,6 @@ def test_the_fit_alone_pays_for_no_test_and_the_stages_follow_one_another():
         analysis.sheets()
     stages = [next(reports) for _, reports in groupby(seen, key=lambda report: report[1])]
     assert [label.split()[0] for _, label in stages[1:]] == [
-        "Tuning",
         "Fitting",
         "Cross-validating",
         "Ranking",
@@ -151,9 +165,8 @@ LINEAR = changed(numeric_table(200, 2), lambda at, row: [*row[:2], row[0] + row[
     [
         ("ols", LINEAR, None),
         ("svr", LINEAR, "not clearly better than least squares"),
-        ("ols", changed(LINEAR, lambda at, row: [*row[:2], NOISE[at]]), "little better than the mean"),
+        ("ols", changed(LINEAR, lambda at, row: [*row[:2], NOISE[at]]), "little better than a naive guess"),
         ("ols", LINEAR[:15], "only 14 rows"),
-        ("ols", LINEAR + LINEAR[1:101], "33% of the rows repeat"),
         ("ols", changed(LINEAR, lambda at, row: [None, *row[1:]] if at % 4 == 0 else row), "25% of the rows were left"),
         ("ols", changed(LINEAR, lambda at, row: [*row[:2], row[2] + 9 * (at == 40)]), "RMSE in row 42."),
         ("ols", changed(LINEAR, lambda at, row: [row[0], row[0] + NOISE[at] / 50, row[2]]), '"x0", "x1" (VIF'),

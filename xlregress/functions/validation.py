@@ -1,6 +1,6 @@
 """Testing a model on rows that it has not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +14,7 @@ from xlregress.inputs.table_options import TableOptions
 from xlregress.kinds.ols.model import baseline
 from xlregress.kinds.svr.options import SearchOptions
 from xlregress.models import validation
+from xlregress.models.importance import Importance, importance
 from xlregress.models.options import FoldOptions
 from xlregress.models.predictions import Refitting, Scores
 from xlregress.table import Cell, Table, number_cell
@@ -43,7 +44,8 @@ def _validated(
 ) -> tuple[validation.Validation, Refitting]:
     opened = row_model(model)
     own = opened.options
-    reading = folds.to(TableOptions, groups=folds.groups or own.groups, weights=own.weights)
+    folds = replace(folds, groups=folds.groups or own.groups, time=folds.time or own.time)
+    reading = folds.to(TableOptions, weights=own.weights)
     data = Dataset.align(known_y, known_x, reading, opened.blueprint)
     opened.response.check(data)  # Names a bad cell, which a fold could no longer do.
     refitting = opened.refitting(folds, search)
@@ -51,22 +53,23 @@ def _validated(
 
 
 @remembered
-def _importances(model: Grid, known_y: Grid, known_x: Grid, folds: FoldOptions) -> list[validation.Importance]:
-    return validation.importance(_validated(model, known_y, known_x, folds, _NO_SEARCH)[0], folds)
+def _importances(model: Grid, known_y: Grid, known_x: Grid, folds: FoldOptions) -> list[Importance]:
+    return importance(_validated(model, known_y, known_x, folds, _NO_SEARCH)[0], folds)
 
 
 @remembered
 def _shuffled(model: Grid, known_y: Grid, known_x: Grid, folds: FoldOptions, shuffles: int) -> list[Scores]:
     real, refitting = _validated(model, known_y, known_x, folds, _NO_SEARCH)
-    return validation.shuffled_scores(refitting.learn, real.data, folds, shuffles)
+    return real.shuffled_scores(refitting.learn, shuffles, folds.seed)
 
 
 def _score_row(label: str, scores: Scores) -> list[Cell]:
     return [label, *map(number_cell, scores)]
 
 
-def _caution(refitting: Refitting) -> Table:
-    return [[refitting.caution]] if refitting.caution else []
+def _remarks(result: validation.Validation, refitting: Refitting) -> Table:
+    remarks = [refitting.caution, result.description * (result.scheme.name != "random")]
+    return [[remark] for remark in remarks if remark]
 
 
 @worksheet_function(
@@ -77,13 +80,14 @@ def _caution(refitting: Refitting) -> Table:
 def model_cv(model: Model, known_y: KnownY, known_x: KnownX, options: ToValidate) -> Table:
     """Cross-validated scores, beside OLS and the mean. With retune=yes, an SVR is tuned again in each fold."""
     result, refitting = _validated(model, known_y, known_x, *options)
-    folds, rows = len(result.folds), len(result.data.y)
+    folds, rows = len(result.folds), np.count_nonzero(result.tested)
     return [
         [say(f"{folds} folds, {rows:,} rows", f"{folds} 分割、{rows:,} 行"), *Scores.labels()],
         _score_row(refitting.label, result.scores),
         _score_row(say("OLS", "最小二乗法"), result.scores_of(baseline(result.models[0]))),
         _score_row(say("Mean", "平均値"), result.mean_scores),
-        *_caution(refitting),
+        *([_score_row(say("No change", "変化なし"), result.no_change_scores)] if result.no_change_scores else []),
+        *_remarks(result, refitting),
     ]
 
 
@@ -114,5 +118,5 @@ def model_yrandom(model: Model, known_y: KnownY, known_x: KnownX, options: ToShu
         _score_row(say("Shuffled y, mean", "並べ替えた y の平均"), Scores(*np.mean(shuffled, axis=0))),
         _score_row(say("Shuffled y, best", "並べ替えた y の最良"), min(shuffled, key=lambda scores: scores.rmse)),
         [say("p-value", "P-値"), (as_good + 1) / (len(shuffled) + 1)],
-        *_caution(refitting),
+        *_remarks(real, refitting),
     ]

@@ -2,100 +2,126 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from xlregress import progress
 from xlregress.errors import UserError
+from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
-from xlregress.models.folds import held_out_rows
+from xlregress.models.folds import Fold, Scheme, folds_for, scheme_for
 from xlregress.models.options import FoldOptions
 from xlregress.models.predictions import Learner, RowModel, Scores, root_mean_square
 from xlregress.table import Floats, Mask
-
-# Importance predicts this many rows for each column: a sample of a long table, or a short one several times over.
-# Each column costs a pass over all of them, so a very wide table gets fewer.
-_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 4000, 100, 100_000_000
-_MOST_REPEATS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
     data: Dataset
-    folds: list[Mask]  # The rows that each fold holds out.
-    models: list[RowModel]  # Each fitted without its fold's rows.
+    scheme: Scheme
+    folds: list[Fold]
+    models: list[RowModel]  # One for each fold, from its training rows alone.
+
+    @cached_property
+    def tested(self) -> Mask:
+        """Forward in time, the earlier half of the rows only trains."""
+        return np.logical_or.reduce([fold.test for fold in self.folds])
 
     @cached_property
     def predicted(self) -> Floats:
-        """For each row, by the model that did not see it."""
-        predicted = np.empty(len(self.data.y))
-        for held_out, model in zip(self.folds, self.models, strict=True):
-            predicted[held_out] = model.predict(self.data.x[held_out])
-        return predicted
+        """For each row, by the model that did not see it. NaN where it is not tested."""
+        return self._by_row(
+            [model.predict(self.data.x[fold.test]) for fold, model in zip(self.folds, self.models, strict=True)]
+        )
 
     @cached_property
     def scores(self) -> Scores:
-        return Scores.of(self.data.y, self.predicted)
-
-    def scores_of(self, rival: Learner) -> Scores:
-        """Of another model on the same folds. NaN where it cannot be fitted, as with more columns than rows."""
-        try:
-            return _fit_each(rival, self.data, self.folds).scores
-        except UserError:
-            return Scores(np.nan, np.nan, np.nan)
+        return self._scores(self.predicted)
 
     @cached_property
     def mean_scores(self) -> Scores:
         """Of predicting the training rows' mean."""
-        means = sum(held_out * self.data.y[~held_out].mean() for held_out in self.folds)
-        return Scores.of(self.data.y, np.asarray(means))
+        return self._scores(self._by_row([self.data.y[fold.train].mean() for fold in self.folds]))
+
+    @cached_property
+    def _no_change(self) -> Floats | None:
+        """The last y before each fold, where that is a better guess than the tested rows' own mean."""
+        if (times := self.scheme.times) is None:
+            return None
+        y = self.data.y
+        last = self._by_row([y[times == times[fold.train].max()].mean() for fold in self.folds])
+        return last if Scores.of(y[self.tested], last[self.tested]).r2 > 0 else None
+
+    @property
+    def no_change_scores(self) -> Scores | None:
+        return None if self._no_change is None else self._scores(self._no_change)
+
+    @property
+    def description(self) -> str:
+        """Which validation this is, and why."""
+        count, why = len(self.folds), self.scheme.reason
+        if self.scheme.name == "random":
+            return say(
+                f"{count} random folds, as {why}: each row is predicted by a model fitted without it.",
+                f"{why}ため、無作為に {count} 分割し、各行を、その行を使わずに作ったモデルで予測しました。",
+            )
+        if self.scheme.name == "grouped":
+            return say(
+                f"{count} grouped folds, as {why}: each row is predicted by a model fitted without its whole group.",
+                f"{why}ため、グループ単位で {count} 分割し、各行を、そのグループを使わずに作ったモデルで予測しました。",
+            )
+        rows = np.count_nonzero(self.tested)
+        return say(
+            f"Forward in time, as {why}: the last {rows:,} rows are predicted in {count} blocks, each from earlier rows only. "
+            "For independent rows, add time=none.",
+            f"{why}ため、時間に沿って検証しました。最後の {rows:,} 行を {count} 区間に分け、それより前の行だけから予測しています。"
+            "行が独立なら time=none を指定してください。",
+        )
+
+    def scores_of(self, rival: Learner) -> Scores:
+        """Of another model on the same folds. NaN where it cannot be fitted, as with more columns than rows."""
+        try:
+            return _fit_each(rival, self.data, self.scheme, self.folds).scores
+        except UserError:
+            return Scores(np.nan, np.nan, np.nan)
+
+    def shuffled_scores(self, learn: Learner, shuffles: int, seed: int) -> list[Scores]:
+        """On the same folds with y in random orders: what the learner achieves by chance."""
+        data, random = self.data, np.random.RandomState(seed)
+
+        def score(_: int) -> Scores:
+            order = random.permutation(len(data.y))
+            weights = None if data.weights is None else data.weights[order]
+            return _fit_each(learn, replace(data, y=data.y[order], weights=weights), self.scheme, self.folds).scores
+
+        return progress.each(range(shuffles), score)
+
+    def _by_row(self, of_folds: list[Floats]) -> Floats:
+        values = np.full(len(self.data.y), np.nan)
+        for fold, each in zip(self.folds, of_folds, strict=True):
+            values[fold.test] = each
+        return values
+
+    def _scores(self, predicted: Floats) -> Scores:
+        """Any model that follows a drifting level would seem to explain it, so R² counts only the gain on "no change"."""
+        y = self.data.y[self.tested]
+        scores = Scores.of(y, predicted[self.tested])
+        if self._no_change is None:
+            return scores
+        naive = root_mean_square(y - self._no_change[self.tested]) or np.nan
+        return scores._replace(r2=1 - np.square(scores.rmse / naive))
 
 
 def cross_validate(learn: Learner, data: Dataset, options: FoldOptions) -> Validation:
-    """Learns a model without each fold."""
-    return _fit_each(learn, data, held_out_rows(data, options))
+    """Learns a model for each fold."""
+    scheme = scheme_for(data, options)
+    return _fit_each(learn, data, scheme, folds_for(data, options, scheme))
 
 
-def _fit_each(learn: Learner, data: Dataset, folds: list[Mask]) -> Validation:
+def _fit_each(learn: Learner, data: Dataset, scheme: Scheme, folds: list[Fold]) -> Validation:
+    # Folds within a fold then go forward too.
+    timed = replace(data, times=scheme.times)
     try:
-        return Validation(data, folds, progress.each(folds, lambda held_out: learn(data.take(~held_out))))
+        return Validation(data, scheme, folds, progress.each(folds, lambda fold: learn(timed.take(fold.train))))
     except UserError as error:
         raise type(error)(f"In a cross-validation fold: {error}", f"交差検証の分割で: {error}") from error
-
-
-class Importance(NamedTuple):
-    name: str
-    rmse_increase: float  # In the units of y.
-
-
-def importance(validation: Validation, options: FoldOptions) -> list[Importance]:
-    """For each predictor, in order: how much the out-of-fold RMSE grows when its values are shuffled."""
-    data, random = validation.data, np.random.RandomState(options.seed)
-    count, width = data.x.shape
-    wanted = min(max(_MOST_CELLS // width**2, _FEWEST_ROWS), _MOST_ROWS)
-    repeats = min(max(wanted // count, 1), _MOST_REPEATS)
-    rows = np.tile(random.permutation(count)[:wanted], repeats)
-    donors = np.concatenate([random.permutation(count)[:wanted] for _ in range(repeats)])
-    unshuffled = root_mean_square(data.y[rows] - validation.predicted[rows])
-
-    def measure(column: int) -> Importance:
-        x, errors = data.x[rows], data.y[rows]
-        x[:, column] = data.x[donors, column]
-        for held_out, model in zip(validation.folds, validation.models, strict=True):
-            errors[held_out[rows]] -= model.predict(x[held_out[rows]])
-        return Importance(data.blueprint.predictors[column].name, root_mean_square(errors) - unshuffled)
-
-    return progress.each(range(width), measure)
-
-
-def shuffled_scores(learn: Learner, data: Dataset, options: FoldOptions, shuffles: int) -> list[Scores]:
-    """Cross-validated scores with y in random orders: what these settings achieve by chance."""
-    random = np.random.RandomState(options.seed)
-
-    def score(_: int) -> Scores:
-        order = random.permutation(len(data.y))
-        weights = None if data.weights is None else data.weights[order]
-        return cross_validate(learn, replace(data, y=data.y[order], weights=weights), options).scores
-
-    return progress.each(range(shuffles), score)

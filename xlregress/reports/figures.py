@@ -73,3 +73,11 @@ def round_axis(title: str, *values: Floats) -> Axis:
     first, last = math.floor(low / (multiple * 10.0**power)), math.ceil(high / (multiple * 10.0**power))
     low, high, step = (float(f"{count * multiple}e{power}") for count in (first, last, 1))
     return Axis(title, _fixed(_decimals(step, 1), max(-low, high)), low, high, step)
+
+
+def date_axis(title: str, serials: Floats) -> Axis:
+    """With few enough labels that they stay level."""
+    start = math.floor(serials.min())
+    axis = round_axis(title, serials - start)
+    assert axis.low is not None and axis.high is not None and axis.step
+    return Axis(title, date_format() if axis.step >= 1 else "m/d hh:mm", start + axis.low, start + axis.high, axis.step)

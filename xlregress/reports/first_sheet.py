@@ -16,10 +16,11 @@ _SQUARE_ROWS, _WIDE_ROWS = 20, 17
 UNPLACED = Area(0, 0, 0, 0)  # For a chart that this sheet is still to place.
 
 
-def regression_sheet(name: str, summary: Summary, charts: Sequence[Chart], notes: Sequence[str]) -> Sheet:
+def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Chart]], notes: Sequence[str]) -> Sheet:
     page = _opening(name, summary)
     _exhibit(page, summary.comparison)
-    _charts(page, charts, _SQUARE_ROWS)
+    for row in charts:
+        _charts(page, row, _SQUARE_ROWS if row[1:] else _WIDE_ROWS)
     if matters := summary.matters:
         page.heading(matters.title)
         top, _, bottom, _, _ = page.table(matters)

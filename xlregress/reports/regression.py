@@ -9,12 +9,14 @@ from xlregress import progress
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
+from xlregress.models.importance import Importance, importance
 from xlregress.models.options import RowOptions
 from xlregress.models.predictions import Learner, RowModel, Scores
-from xlregress.models.validation import Importance, Validation, cross_validate, importance
+from xlregress.models.validation import Validation, cross_validate
 from xlregress.reports.analysis import FITTED, RANKED, TESTED, Analysis
 from xlregress.reports.equations import Equation
 from xlregress.reports.page import Page
+from xlregress.reports.plots import Plot
 from xlregress.reports.summary import Exhibit
 from xlregress.table import Floats, Table
 
@@ -53,6 +55,10 @@ class Regression(Analysis):
     @abstractmethod
     def equation(self, constants: Page) -> Equation:
         """Writes the constants on the page."""
+
+    def plots(self) -> list[Plot]:
+        """Beside those of the errors."""
+        return []
 
     @cached_property
     def fitted(self) -> Floats:

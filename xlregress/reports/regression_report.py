@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Collection
 from functools import cached_property
+from typing import Any
 
+from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import Grid
@@ -10,15 +12,17 @@ from xlregress.inputs.layout import Layout
 from xlregress.models.options import PredictOptions
 from xlregress.models.predictions import predictions
 from xlregress.reports.analysis import free_names, writing
+from xlregress.reports.error_plots import error_plots
 from xlregress.reports.first_sheet import regression_sheet
 from xlregress.reports.model_sheet import model_sheet, usage_note
+from xlregress.reports.plots import plots_sheet
 from xlregress.reports.predict_sheet import predict_sheets
 from xlregress.reports.regression import Regression
 from xlregress.reports.regression_summary import summarise
 from xlregress.reports.rows_sheet import rows_sheet
 from xlregress.reports.sheet import Sheet
 from xlregress.reports.summary import Summary
-from xlregress.table import Table
+from xlregress.table import Table, number_cell
 
 
 class RegressionReport(Regression):
@@ -35,15 +39,22 @@ class RegressionReport(Regression):
             say("Rows", "行ごと"),
             say("Model", "モデル"),
             say("Constants", "定数"),
+            say("Points", "グラフ用"),
         ]
-        first, predict, rows, model, constants = free_names(names, taken_names)
+        first, predict, rows, model, constants, points = free_names(names, taken_names)
         summary = self.summary
         with writing():
-            row_by_row, charts, notes = rows_sheet(rows, self)
+            plotted, charts, notes = plots_sheet(points, [*error_plots(self), *self.plots()])
             predicting, fixed = predict_sheets(predict, constants, self)
             notes.append(usage_note(model, self.model_table, "new_x"))
             opening = regression_sheet(first, summary, charts, notes)
-            return [opening, predicting, row_by_row, model_sheet(model, self.model_table), fixed]
+            return [opening, predicting, rows_sheet(rows, self), model_sheet(model, self.model_table), fixed, plotted]
+
+    def json_fields(self) -> dict[str, Any]:
+        if isinstance(self.validation, UserError):
+            return dict.fromkeys(("test_r2", "test_rmse", "validation"))
+        r2, rmse, _ = map(number_cell, self.validation.scores)
+        return {"test_r2": r2, "test_rmse": rmse, "validation": self.validation.scheme.name}
 
     def predicted(self, read: Callable[[Dataset], Grid], options: PredictOptions) -> Table:
         """A header, then each row of the file, by its number there."""

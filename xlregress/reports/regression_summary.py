@@ -62,17 +62,23 @@ def _headline(analysis: Regression, validation: Validation) -> str:
             f"{name} is constant, so there is nothing to predict.", f"{name}は一定のため、予測するものがありません。"
         )
     error = in_words(scores.mae)
+    where = {
+        "random": say("On rows that it has not seen", "学習に使っていない行で"),
+        "grouped": say("On samples that it has not seen", "学習に使っていないサンプルで"),
+        "forward": say("On later rows, which it has not seen", "学習に使っていない後の時点の行で"),
+    }[validation.scheme.name]
     if not scores.r2 > warnings.USEFUL_R2:
-        guess = in_words(validation.mean_scores.mae)
+        guess = in_words((validation.no_change_scores or validation.mean_scores).mae)
+        naive = say('"no change"', "直前の値") if validation.no_change_scores else say("the mean alone", "平均値")
         return say(
-            f"On rows that it has not seen, the model explains little or nothing of {name}. It is off by {error} on "
-            f"average, and the mean alone by {guess}.",
-            f"学習に使っていない行では、{name}をほとんど説明できません。誤差は平均 {error} で、平均値だけで予測しても {guess} です。",
+            f"{where}, the model explains little or nothing of {name}. It is off by {error} on average, and {naive} by {guess}.",
+            f"{where}は、{name}をほとんど説明できません。誤差は平均 {error} で、{naive}だけで予測しても {guess} です。",
         )
+    what = say("the changes in", "変化") if validation.no_change_scores else say("the variation in", "ばらつき")
     share = f"{scores.r2:.0%}" if scores.r2 < 0.99 else f"{np.floor(scores.r2 * 1000 + 1e-9) / 10:g}%"
     text = say(
-        f"On rows that it has not seen, the model explains {share} of the variation in {name}, and is off by {error} on average.",
-        f"学習に使っていない行で、{name}のばらつきの {share} を説明でき、誤差は平均 {error} です。",
+        f"{where}, the model explains {share} of {what} {name}, and is off by {error} on average.",
+        f"{where}、{name}の{what}の {share} を説明でき、誤差は平均 {error} です。",
     )
     if len(analysis.importance) > 1 and analysis.importance[0].rmse_increase > 0:
         first = listed([analysis.importance[0].name])
@@ -81,20 +87,19 @@ def _headline(analysis: Regression, validation: Validation) -> str:
 
 
 def _comparison(analysis: Regression, validation: Validation, account: Account) -> Exhibit:
-    options, rivals = analysis.options, {account.label: validation.scores}
+    rivals = {account.label: validation.scores}
     if analysis.baseline_scores:
         rivals[say("Least squares (OLS)", "最小二乗法（OLS）")] = analysis.baseline_scores
     rivals[say("The mean alone", "平均値のみ")] = validation.mean_scores
+    if validation.no_change_scores:
+        rivals[say("No change", "変化なし")] = validation.no_change_scores
     rows = [[name, *map(number_cell, scores)] for name, scores in rivals.items()]
-    folds = len(validation.folds)
-    note = say(
-        f"{folds}-fold cross-validation: each row is predicted by a model fitted without it.",
-        f"{folds} 分割の交差検証で、各行を、その行を使わずに作ったモデルで予測しました。",
-    )
-    note += account.testing
-    if options.groups:
-        group = listed([options.groups])
-        note += say(f" Rows with the same {group} stay together.", f"{group}が同じ行は同じ分割に入れています。")
+    note = validation.description + account.testing
+    if validation.no_change_scores:
+        note += say(
+            ' "No change" repeats the last value before each block. It beats the mean here, so R² counts the gain on it.',
+            "「変化なし」は各区間の直前の値をそのまま使う予測です。平均値より当たるため、R² はこれを基準にしています。",
+        )
     note += say(
         " R² is 1 for perfect predictions. MAE is the average error, and RMSE weighs large errors more.",
         "R² は完全な予測で 1 です。MAE は誤差の平均、RMSE は大きな誤差を重く見た平均です。",

@@ -23,18 +23,21 @@ def of_validation(analysis: Regression, validation: Validation) -> list[str]:
     if not scores.r2 > USEFUL_R2:
         found.append(
             say(
-                "The model predicts little better than the mean, or worse. Do not rely on it.",
-                "平均値で予測するのと大差ないか、それ以下です。このモデルには頼らないでください。",
+                "The model predicts little better than a naive guess, or worse. Do not rely on it.",
+                "単純な予測と大差ないか、それ以下です。このモデルには頼らないでください。",
             )
         )
-    if (trained := Scores.of(data.y, analysis.fitted).r2) - max(scores.r2, 0) > _OVERFIT:
+    if (
+        not validation.no_change_scores
+        and (trained := Scores.of(data.y, analysis.fitted).r2) - max(scores.r2, 0) > _OVERFIT
+    ):
         found.append(
             say(
                 f"R² is {trained:.2f} on the training rows but {scores.r2:.2f} on unseen ones. Expect the lower figure.",
                 f"R² は学習データで {trained:.2f}、学習に使っていない行で {scores.r2:.2f} です。実際の精度は低いほうと考えてください。",
             )
         )
-    errors = np.abs(data.y - validation.predicted)
+    errors = np.nan_to_num(np.abs(data.y - validation.predicted))
     if scores.r2 < 1 - 1e-12 and (count := np.count_nonzero(errors > _OUTLIER * scores.rmse)):
         worst = np.sort(data.rows[np.argsort(-errors)[: min(count, _MOST_NAMED)]])
         rows = ", ".join(map(str, worst)) + ", …" * int(count > _MOST_NAMED)
@@ -63,18 +66,6 @@ def of_data(data: Dataset) -> list[str]:
             say(
                 f"{lost:.0%} of the rows were left out. If they differ from the rest, the model may not suit rows like them.",
                 f"{lost:.0%} の行を除いています。除いた行に偏りがあると、同じような行には当てはまらないおそれがあります。",
-            )
-        )
-    # One random mix of its columns tells a row from the others, at a fraction of the cost of comparing rows.
-    x = np.nan_to_num(data.x)
-    mix = np.random.RandomState(0).uniform(1, 2, data.x.shape[1]) / np.maximum(np.ptp(x, axis=0), 1e-300)
-    keys = np.einsum("ij,j->i", x - x[0], mix) + 1j * data.y
-    if data.groups is None and (repeated := 1 - len(np.unique(keys)) / count) > _MANY:
-        found.append(
-            say(
-                f"{repeated:.0%} of the rows repeat another row exactly. If they are copies, the scores are too hopeful: "
-                "remove them, or add groups=.",
-                f"{repeated:.0%} の行がほかの行とまったく同じです。重複であれば精度が実際より良く出るため、削除するか groups= を指定してください。",
             )
         )
     return found

@@ -12,6 +12,7 @@ from xlregress.kinds.ols.model import OlsModel, baseline, fit
 from xlregress.kinds.ols.options import OlsOptions
 from xlregress.kinds.ols.summary import Findings
 from xlregress.models.terms import Number
+from xlregress.models.validation import Validation
 from xlregress.reports.analysis import Request, fitting
 from xlregress.reports.equations import Equation
 from xlregress.reports.page import Page
@@ -54,7 +55,7 @@ class OlsReport(RegressionReport):
             say("This model", "このモデル") if self.baseline else say("Least squares (OLS)", "最小二乗法（OLS）"),
             chosen(findings.figures, "r2", "adj_r2", "residual_sd", "f", "aic"),
             findings.notes,
-            _doubts(findings),
+            _doubts(findings, isinstance(self.validation, Validation) and self.validation.scheme.name == "forward"),
             coefficients_exhibit(findings.coefficients),
         )
 
@@ -70,7 +71,7 @@ class OlsReport(RegressionReport):
         )
 
 
-def _doubts(findings: Findings) -> list[str]:
+def _doubts(findings: Findings, is_timed: bool) -> list[str]:
     model, found = findings.model, []
     # A column's powers and levels overlap by their nature.
     plain = {term.label(model.terms.predictors) for term in model.terms.terms if isinstance(term, Number)}
@@ -85,7 +86,14 @@ def _doubts(findings: Findings) -> list[str]:
                 f"{names}はほかの列とよく似ています（VIF が {_HIGH_VIF} 超）。予測には使えても、係数は不安定です。",
             )
         )
-    if model.options.se == "classical" and findings.breusch_pagan.p < 0.01:
+    if is_timed and model.options.se != "HAC":
+        found.append(
+            say(
+                "The rows are in time order, where errors often carry over and make P-values far too small. Use se=HAC.",
+                "行が時間順に並んでいます。誤差が次の行に持ち越されると P-値が小さく出すぎるため、se=HAC を使ってください。",
+            )
+        )
+    elif model.options.se == "classical" and findings.breusch_pagan.p < 0.01:
         found.append(
             say(
                 "The errors are not equally wide in all rows (Breusch-Pagan test), so P-values and limits may mislead. "

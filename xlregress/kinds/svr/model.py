@@ -123,8 +123,8 @@ class SvrModel(RowModel):
         return found
 
     def _errors_of(self, learn: Learner, folds: FoldOptions) -> Floats:
-        predicted = cross_validate(learn, self.data, folds).predicted
-        return np.sort(np.abs(self.response.apply(self.data.y) - self.response.apply(predicted)))
+        found = cross_validate(learn, self.data, folds)
+        return np.sort(np.abs(self.response.apply(self.data.y) - self.response.apply(found.predicted))[found.tested])
 
     @cached_property
     def _domain(self) -> tuple[Floats, int, float]:

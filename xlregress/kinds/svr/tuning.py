@@ -6,8 +6,7 @@ from xlregress.core import svr as core
 from xlregress.inputs.dataset import Dataset
 from xlregress.kinds.svr.options import TuneOptions, check_row_count, gamma_of, sigma_of
 from xlregress.kinds.svr.scaling import Scaling
-from xlregress.models.folds import held_out_rows
-from xlregress.table import Mask
+from xlregress.models.folds import Fold, folds_for, scheme_for
 
 
 def tune(data: Dataset, options: TuneOptions) -> TuneOptions:
@@ -19,7 +18,7 @@ def tune(data: Dataset, options: TuneOptions) -> TuneOptions:
     if not options.is_open:
         return options
     scaling = Scaling.learn(data, options)
-    folds = [_fold(data, options, held_out, scaling.y_unit) for held_out in held_out_rows(data, options)]
+    folds = [_fold(data, options, fold, scaling.y_unit) for fold in folds_for(data, options, scheme_for(data, options))]
     kernel = replace(options.settings(scaling.default_gamma).kernel, gamma=scaling.default_gamma)
     best = core.tune(folds, kernel, options.C, options.epsilon, options.gammas, options.search).settings
     options = replace(options, C=(best.cost,), epsilon=(best.epsilon,), retune=True, given=options.given - {"search"})
@@ -31,8 +30,8 @@ def tune(data: Dataset, options: TuneOptions) -> TuneOptions:
     return replace(options, sigma=(given.get(best.kernel.gamma, sigma_of(best.kernel.gamma)),))
 
 
-def _fold(data: Dataset, options: TuneOptions, held_out: Mask, common_unit: float) -> core.Fold:
-    train, test = data.take(~held_out), data.take(held_out)
+def _fold(data: Dataset, options: TuneOptions, fold: Fold, common_unit: float) -> core.Fold:
+    train, test = data.take(fold.train), data.take(fold.test)
     scaling = Scaling.learn(train, options)
     scaled = (scaling.encode(train.x), scaling.encode_y(train.y), scaling.encode(test.x), scaling.encode_y(test.y))
     return core.Fold(*scaled, scaling.y_unit / common_unit)
