@@ -13,6 +13,7 @@ from xlregress.reports.sheet import (
     Series,
     Sheet,
     Style,
+    at,
     letters,
 )
 from xlregress.sample_data import CROP_HEADERS, CROPS
@@ -44,7 +45,10 @@ def _step_by_step() -> Sheet:
     sheet.put("R12", [["実測値 actual", *actual]], _RIGHT_LABEL, Style())
     predicted = [sheet.number("Funcf", _A, f"{column}$14:{column}$25", "$Q$11") for column in _COLUMNS]
     sheet.put("R13", [["予測値 predicted", *predicted]], _RIGHT_LABEL, Style("result", "0.000"))
-    sheet.put("R15", [["対角線 diagonal", *_CHART_RANGE]], Style("note", align="right"))
+    # The article's predictions are off the first screen, so they stand under the data too.
+    shown = [sheet.link(f"{letters(at('S13')[1] + place)}13") for place in range(len(CROPS))]
+    sheet.put("A12", [["予測値 predicted", *shown]], _LABEL, Style("result", "0.0"))
+    sheet.put("T15", [["対角線 diagonal", "", *_CHART_RANGE]], NOTE)
     sheet.write("A27", "使い方 How to use this sheet", HEADING)
     sheet.put(
         "A28",
@@ -64,8 +68,8 @@ def _step_by_step() -> Sheet:
         ],
         NOTE,
     )  # fmt: skip
-    widths = [30, *[8.5] * 12, 19, 10, 15, 12, 17, *[8.5] * 12]
-    chart = _chart(Area.of("O17:T37"), Area.of("B8:M8"), Area.of("S13:AD13"), Area.of("S15:T15"))
+    widths = [25, *[6.3] * 12, 18, 9.5, 15, 9, 16, *[7] * 12]
+    chart = _chart(Area.of("O15:S26"), Area.of("B8:M8"), Area.of("S13:AD13"), Area.of("V15:W15"))
     return Sheet(sheet.name, sheet.blocks, widths, charts=[chart], landscape=True)
 
 
@@ -85,14 +89,14 @@ def _put_inputs(sheet: Draft) -> None:
         ]
         for number, down in zip(_NUMBERS, _COLUMNS, strict=True)
     ]
-    sheet.put("A14", kernel, _RIGHT_LABEL, _FIGURE)
+    sheet.put("A14", kernel, _RIGHT_LABEL, Style(number_format="0.000"))
 
 
 def _put_weights(sheet: Draft) -> None:
     [pairs] = sheet.table("SVR_DUAL", _K, _Y, _C, _EPSILON).values
     names = [f"a{number:g}{star}" for number in _NUMBERS for star in ("", "*")]
     sheet.put("A1", [["変数 variables", *names]], HEADER, NUMBER_HEADER)
-    sheet.put("A2", [["解 solution", *pairs]], _LABEL, _RESULT)
+    sheet.put("A2", [["解 solution", *pairs]], _LABEL, Style("result", "0.00"))
     [pairs], [[cost]] = sheet.read(_A), sheet.read(_C)
     differences, counts, free = [], [], 0.0
     for place, column in enumerate(_COLUMNS):
@@ -101,7 +105,7 @@ def _put_weights(sheet: Draft) -> None:
         free += (is_free := 0 < abs(difference) < cost)
         text = f'=IF(AND({column}4<>0,ABS({column}4)<{_C}),COUNT($A5:{letters(place)}5)+1,"")'
         counts.append(Formula(text, free if is_free else ""))
-    sheet.put("A4", [["a − a*", *differences]], _LABEL, _FIGURE)
+    sheet.put("A4", [["a − a*", *differences]], _LABEL, Style(number_format="0.00"))
     sheet.put("A5", [["0 と C の間 free samples", *counts]], _LABEL, Style())
     sheet.put(
         "N5", [["合計 sum of a − a*", Formula("=SUM(B4:M4)", sum(sheet.read("B4:M4")[0]))]], _RIGHT_LABEL, _FIGURE
