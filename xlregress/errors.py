@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from xlregress.host import say
-from xlregress.table import ExcelError
 
 
 class UserError(Exception):
     """Says where, what was found, and what to do, in at most 255 characters: Excel's limit for text in an array."""
 
-    code = ExcelError.VALUE
+    code = "VALUE"  # An ExcelError's name. That module needs numpy, and `addin check` must run without it.
 
     def __init__(self, en: str, ja: str) -> None:
         super().__init__(say(en, ja))
@@ -18,7 +17,7 @@ class UserError(Exception):
 class FitError(UserError):
     """The input is well formed, but has no answer that can be trusted, or is past a limit."""
 
-    code = ExcelError.NUM
+    code = "NUM"
 
 
 class Answer(NamedTuple):

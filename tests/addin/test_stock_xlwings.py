@@ -31,3 +31,7 @@ def test_importing_the_functions_loads_nothing_heavy():
 def test_an_error_cell_reads_as_excel_spells_it():
     assert str(udfs.Func1("#N/A", 1, 1)) == "#VALUE!"
     assert str(udfs.SVR_PREDICT([[1], [2], [3]], [[1], [2], [4]], [[None], [2]])[0][0]) == "#N/A"
+
+
+def test_the_addin_command_starts_without_numpy_so_that_it_can_explain_its_absence():
+    assert "numpy" not in output("import sys, xlregress.cli; print(*sys.modules)").split()

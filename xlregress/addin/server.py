@@ -19,7 +19,7 @@ from xlregress.errors import UserError
 from xlregress.functions import FUNCTIONS
 from xlregress.host import Language, calling_from, say
 from xlregress.table import ExcelError, Table
-from xlregress.worksheet.declaration import latest_errors
+from xlregress.worksheet.declaration import explained, latest_errors
 
 Reply = list[object]
 
@@ -66,9 +66,10 @@ def formula(build: str, request: Sequence[Any]) -> Reply:
         latest_errors.appendleft((request[0], say("Stopped with Esc.", "Esc で中止しました。")))
         return [_STOPPED, None]
     except UserError as error:
-        latest_errors.appendleft((request[0], str(error)))
+        code, reason = explained(error)
+        latest_errors.appendleft((request[0], reason))
         function = FUNCTIONS.get(request[0])
-        result = [[error.code]] if function and function.returns_number else [[error.code, str(error)]]
+        result = [[code]] if function and function.returns_number else [[code, reason]]
         issued = [""] * len(request)
     rows, errors = for_excel(result)
     return [len(errors), rows, [[row, column, error.value] for row, column, error in errors] or None, *issued]

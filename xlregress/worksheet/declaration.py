@@ -84,7 +84,7 @@ def declared_options() -> list[Field[Any]]:
 def explained(error: Exception) -> tuple[ExcelError, str]:
     """The error cell and the reason to show for any failure."""
     if isinstance(error, UserError):
-        code, reason = error.code, str(error)
+        code, reason = ExcelError[error.code], str(error)
     elif isinstance(error, MemoryError):
         code = ExcelError.NUM
         reason = say(
