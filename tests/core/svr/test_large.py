@@ -114,7 +114,7 @@ assert not compiling.buffer
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_fits_work_where_no_cache_can_be_written():
+def test_kernels_work_on_any_processor_and_where_no_cache_can_be_written():
     """numba is left only the place for code that is in a zip file."""
     script = """
 import numpy as np
@@ -122,7 +122,7 @@ from xlregress.core import svr
 x = np.arange(400.0)[:, None]
 assert np.allclose(svr.predict(svr.Kernel("rbf", 1e3), x, x[:, 0], 0, x), x[:, 0])
 """
-    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}
+    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator", "NUMBA_CPU_NAME": "generic"}
     subprocess.run([sys.executable, "-c", script], check=True, env=environment)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from xlregress.core.svr.engines import engine_for
 from xlregress.core.svr.folds import Fold
 from xlregress.core.svr.gram import EvaluatedGram
-from xlregress.core.svr.kernels import Kernel, Settings, kernel_matrix, padded
+from xlregress.core.svr.kernels import Kernel, Settings, kernel_matrix
 from xlregress.core.svr.neighbours import nearest_distance
 from xlregress.core.svr.prediction import predict
 from xlregress.core.svr.problem import intercept
@@ -34,7 +34,7 @@ def compile_kernels() -> None:
     x, y, rows = np.eye(3), np.arange(3.0), np.arange(3)
     engine = engine_for(large=True)
     gram = EvaluatedGram(engine, Kernel("rbf", 1.0), x, 1.0)
-    for values, block in ((gram.exact, np.empty((3, 3))), (gram.rough, np.zeros((3, padded(3)), np.float32))):
+    for values, block in ((gram.exact, np.empty((3, 3))), (gram.rough, np.empty((3, engine.padded(3)), np.float32))):
         values.times(y)
         values.fill(rows, rows, block)
     engine.optimise(block, y, np.zeros(3), np.ones(3), 0.1, 0.1, 1e6)

@@ -15,8 +15,6 @@ Array = NDArray[Any]
 # A `Kernel.shape`, and what it is applied to: this multiple of ‖a - b‖², or with 0, a·b.
 Form = tuple[int, float]
 RBF, MATERN = 0, -1
-# SMO's float32 matrices are padded to this many columns, which the compiled loops take at once.
-WIDTH = 32
 
 
 @dataclass(frozen=True)
@@ -54,10 +52,6 @@ class Settings:
     kernel: Kernel
     cost: float
     epsilon: float
-
-
-def padded(count: int) -> int:
-    return -(-count // WIDTH) * WIDTH
 
 
 def squared_distances(a: Array, b: Array) -> Floats:

@@ -41,9 +41,14 @@ class Values:
         targets = self._targets[columns]
 
         def fill(part: slice) -> None:
-            block[part, : len(columns)] = kernel_values(self._form, self._sources[rows[part]], targets)
+            block[part] = kernel_values(self._form, self._sources[rows[part]], targets)
 
         share(_parts(len(rows), len(columns)), fill)
+
+
+def padded(count: int) -> int:
+    """How many columns `optimise` needs in a matrix of so many rows."""
+    return count
 
 
 def optimise(
@@ -53,7 +58,6 @@ def optimise(
 
     Returns the violation that is left, and the work done.
     """
-    matrix = matrix[:, : len(dual)]
     halves = matrix.diagonal() * np.float32(0.5000005) + np.float32(1e-12)
     to_gain, to_loss = slopes(dual, np.zeros(len(dual)), bounds, epsilon)
     work = 0.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from xlregress.core.svr.engines import engine_for
 from xlregress.core.svr.gram import EvaluatedGram
-from xlregress.core.svr.kernels import Kernel, Settings, padded
+from xlregress.core.svr.kernels import Kernel, Settings
 from xlregress.core.svr.problem import ROUNDING, level, slopes
 from xlregress.table import Floats
 
@@ -26,7 +26,7 @@ class RoughFits:
         # The variance that float32 adds to a residual, for each squared weight.
         self._error = (gram.roughness * ROUNDING * gram.diagonal[: len(y)]) ** 2
         rows, test_rows = np.arange(len(y)), np.arange(len(test_y)) + len(y)
-        self._matrix = np.zeros((len(y), padded(len(y))), np.float32)
+        self._matrix = np.empty((len(y), self._engine.padded(len(y))), np.float32)
         self._across = np.empty((len(y), len(test_y)), np.float32)
         gram.rough.fill(rows, rows, self._matrix)
         gram.rough.fill(rows, test_rows, self._across)

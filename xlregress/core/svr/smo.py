@@ -12,7 +12,7 @@ import numpy as np
 from xlregress import progress
 from xlregress.core.svr import finish
 from xlregress.core.svr.gram import NEGLIGIBLE, EvaluatedGram
-from xlregress.core.svr.kernels import Array, padded
+from xlregress.core.svr.kernels import Array
 from xlregress.core.svr.problem import Problem, level
 from xlregress.table import Floats, Mask
 
@@ -21,7 +21,7 @@ MOST_ROWS = 16_000
 MOST_WHOLE_ROWS = 20_000
 # With so few rows, or values so dear, computing each kernel value once is quicker than working sets.
 FEW_ROWS = 2500
-DEAR_VALUE = 1.3
+DEAR_VALUE = 3
 ENTERING = 600
 ENTERING_SHARE = 0.08
 # Each round cuts the violation by this factor, or by its square once all the rows have settled on their bounds.
@@ -41,7 +41,7 @@ class Smo:
         self._whole = count <= (MOST_WHOLE_ROWS if gram.rough.cost >= DEAR_VALUE else FEW_ROWS)
         self._covered = np.zeros(count, bool)
         self._matrix: Array
-        self._space = np.empty(padded(count if self._whole else min(count, MOST_ROWS)) ** 2, np.float32)
+        self._space = np.empty(gram.engine.padded(count if self._whole else min(count, MOST_ROWS)) ** 2, np.float32)
         # What float32 has left uncertain in the residuals.
         self._error = 0.0
         self._pair_work, self._share = spent, 0.0
@@ -94,7 +94,7 @@ class Smo:
     def _cover(self, wanted: Mask) -> None:
         if (wanted > self._covered).any():
             self._covered, rows = wanted, np.flatnonzero(wanted)
-            self._matrix = self._space[: len(rows) * padded(len(rows))].reshape(len(rows), -1)
+            self._matrix = self._space[: len(rows) * self._gram.engine.padded(len(rows))].reshape(len(rows), -1)
             self._gram.rough.fill(rows, rows, self._matrix)
 
     def _round(self, goal: float, budget: float) -> float:

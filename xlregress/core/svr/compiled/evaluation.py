@@ -14,6 +14,7 @@ import numpy as np
 from xlregress.core.svr.compiled.lanes import (
     BYTES,
     compiled,
+    compiled_bare,
     decay,
     filled,
     greater_of,
@@ -29,7 +30,7 @@ from xlregress.table import Floats, Indices, Mask
 
 # Sums run over this many terms at a time, which keeps their rounding error small.
 SUM_BLOCK = 64
-# Each source's entries and their columns, how many it has, and how many of them are in the dense columns, which lead.
+# Each source's entries and their places in a panel, how many it has, and how many of them are in the dense columns, which lead.
 Sources = tuple[Array, Array, Array, int]
 
 
@@ -59,14 +60,19 @@ class Values:
         panels = panels_of(self._targets, columns, self._order)
         share(
             turns(len(rows), block.size * self._steps),
-            lambda part: _block(self._form, panels, self._sources, rows[part], block[part]),
+            lambda part: _block(
+                self._form, panels, self._sources, rows[part], block[part], np.empty((2, panels.shape[2]), block.dtype)
+            ),
         )
 
 
 @compiled
 def panels_of(x: Array, rows: Indices, columns: Indices) -> Array:
     width = BYTES // x.itemsize
-    panels = np.zeros((-(-len(rows) // width), len(columns), width), x.dtype)
+    count = -(-len(rows) // width)
+    space = np.zeros((count * len(columns) + 1) * width, x.dtype)
+    skip = -np.intp(space.ctypes.data) % 64 // x.itemsize  # So that no load spans two cache lines.
+    panels = space[skip : skip - width].reshape(count, len(columns), width)
     for at, row in enumerate(rows):
         panel, lane, source = panels[at // width], np.uintp(at % width), x[row]
         for column in range(len(columns)):
@@ -87,7 +93,7 @@ def _packed(x: Array, order: Indices, is_dense: Mask) -> Sources:
     for row in range(len(x)):
         at = np.uintp(0)
         for column in range(len(order)):
-            entries[row, at], columns[row, at] = x[row, np.uintp(order[column])], column
+            entries[row, at], columns[row, at] = x[row, np.uintp(order[column])], column * (BYTES // x.itemsize)
             at += np.uintp((column < dense) | (entries[row, at] != 0))
     return entries, columns, counts, dense
 
@@ -96,7 +102,7 @@ def _packed(x: Array, order: Indices, is_dense: Mask) -> Sources:
 def _values(form: Form, panels: Array, panel: int, sources: Sources, first: Any, second: Any) -> Any:
     """For two sources at once, which keeps the processor's pipelines full."""
     (shape, scale), (entries, columns, counts, dense) = form, sources
-    width = BYTES // panels.itemsize
+    width = panels.shape[2]
     start = panel * panels.shape[1] * width
     a = b = filled(panels, 0.0)
     if scale:
@@ -110,8 +116,8 @@ def _values(form: Form, panels: Array, panel: int, sources: Sources, first: Any,
             x = load(panels, start + at * width)
             a, b = multiply_add(x, entries[first, np.uintp(at)], a), multiply_add(x, entries[second, np.uintp(at)], b)
         for entry in range(np.uintp(dense), np.uintp(max(counts[first], counts[second]))):
-            a = multiply_add(load(panels, start + columns[first, entry] * width), entries[first, entry], a)
-            b = multiply_add(load(panels, start + columns[second, entry] * width), entries[second, entry], b)
+            a = multiply_add(load(panels, start + columns[first, entry]), entries[first, entry], a)
+            b = multiply_add(load(panels, start + columns[second, entry]), entries[second, entry], b)
     if shape == RBF:
         return decay(a), decay(b)
     if shape == MATERN:
@@ -129,7 +135,7 @@ def _matern(square: Any) -> Any:
     return multiply_add(value, r, value)
 
 
-@compiled
+@compiled_bare
 def _sums(form: Form, panels: Array, sources: Sources, rows: Indices, weights: Array, result: Array) -> None:
     width = panels.shape[2]
     for panel in range(len(panels)):
@@ -147,11 +153,10 @@ def _sums(form: Form, panels: Array, sources: Sources, rows: Indices, weights: A
         store(result, panel * width, total)
 
 
-@compiled
-def _block(form: Form, panels: Array, sources: Sources, rows: Indices, block: Array) -> None:
-    """The block may have columns for the panels' padding, or not."""
+@compiled_bare
+def _block(form: Form, panels: Array, sources: Sources, rows: Indices, block: Array, last: Array) -> None:
+    """The block may have columns for the panels' padding, or not. `last` is room for two of a last panel's rows."""
     width, stride = panels.shape[2], block.shape[1]
-    last = np.empty((2, width), block.dtype)
     for start in range(0, len(rows), 16):
         end = min(start + 16, len(rows))
         for panel in range(len(panels)):

@@ -1,7 +1,9 @@
-"""Short vectors for numba: 128 bytes of floats that are added, multiplied and compared as one value.
+"""Short vectors for numba: some dozens of floats that are added, multiplied and compared as one value.
 
 numba vectorises a plain loop only when it can prove that safe, and never an exponential or a search for a maximum.
 LLVM maps these vectors onto whatever registers the processor has.
+
+numba's cache sees only a change in a function's own file. So whoever changes this file must change those that use it.
 """
 
 import math
@@ -13,14 +15,16 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
-
-from xlregress.core.svr.kernels import WIDTH
 
 # Its type hints count the typing context among the arguments, which callers do not pass.
 intrinsic: Any = numba.extending.intrinsic
 
-BYTES = 4 * WIDTH
+# Four registers of the widest kind, so that two sums fill the pipelines. numba's cache is kept by the same features.
+_FEATURES = get_host_cpu_features() if numba.core.config.CPU_FEATURES is None else numba.core.config.CPU_FEATURES
+BYTES = 256 if "+avx512f" in _FEATURES else 128
+WIDTH = BYTES // 4  # In float32.
 # 2 ** x between -1/2 and 1/2, to the precision of float32 and of float64. The highest power comes first.
 SINGLE_POWER_SERIES = (0.00133813025, 0.00966636852, 0.0555038101, 0.24022349, 0.693147181, 1.0)
 POWER_SERIES = (
@@ -30,12 +34,16 @@ POWER_SERIES = (
 )  # fmt: skip
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
     """Compiles on first use, to run without the GIL. The code is kept on disk if any cache folder is writable."""
     try:
-        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+        return numba.njit(function, nogil=True, error_model="numpy", cache=True, **options)
     except RuntimeError:
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, nogil=True, error_model="numpy", **options)
+
+
+# For loops that allocate nothing. Otherwise each inlined call counts references to its arrays, which can double the time.
+compiled_bare = partial(compiled, _nrt=False)
 
 
 class Lanes(types.Type):

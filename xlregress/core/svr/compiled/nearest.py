@@ -9,7 +9,7 @@ from xlregress.core.threads import share, turns
 from xlregress.table import Floats, Indices
 
 WIDTH = BYTES // 8
-GROUP = 128
+GROUP = 128  # A whole number of lanes.
 
 
 def nearest_squares(train: Floats, x: Floats, count: int) -> Floats:

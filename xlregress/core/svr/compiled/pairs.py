@@ -5,13 +5,17 @@ import math
 import numpy as np
 
 from xlregress import progress
-from xlregress.core.svr.compiled.lanes import compiled
+from xlregress.core.svr.compiled.lanes import WIDTH, compiled
 from xlregress.core.svr.compiled.steps import extremes, offsets, take_steps
-from xlregress.core.svr.kernels import WIDTH, Array
+from xlregress.core.svr.kernels import Array
 from xlregress.table import Floats, Indices
 
 MOST_GATHERED = 5000
 WORK_BETWEEN_REPORTS = 4e8
+
+
+def padded(count: int) -> int:
+    return -(-count // WIDTH) * WIDTH
 
 
 def optimise(

@@ -17,6 +17,7 @@ import numba
 import numpy as np
 
 from xlregress.core.svr.compiled.lanes import (
+    WIDTH,
     compiled,
     filled,
     greater_of,
@@ -27,13 +28,13 @@ from xlregress.core.svr.compiled.lanes import (
     store,
     where_greater,
 )
-from xlregress.core.svr.kernels import WIDTH, Array
+from xlregress.core.svr.kernels import Array
 from xlregress.table import Floats
 
 NEVER = 1e18
 MOST_MEMBERS = 24  # Of a direction. More cost time in each step, and save few steps.
 OVERSHOOT = 1.25
-AHEAD = 12 * WIDTH  # How far ahead a row is asked for, since it is seldom in the cache.
+AHEAD = 384  # How far ahead a row is asked for, since it is seldom in the cache.
 LANE_NUMBERS = np.arange(WIDTH, dtype=np.float32)
 
 
