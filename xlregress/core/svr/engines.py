@@ -9,6 +9,8 @@ from xlregress.errors import FitError
 # Up to here a fit feels instant without numba, which takes a good part of a second to load.
 SMALL_ROWS = 300
 MOST_PLAIN_ROWS = 20_000
+# For fewer new rows, as from a formula that is filled down, preparing the known ones costs more than it saves.
+FEW_ROWS = 16
 
 
 def engine_for(large: bool) -> ModuleType:
@@ -17,6 +19,10 @@ def engine_for(large: bool) -> ModuleType:
     from xlregress.core.svr import compiled
 
     return compiled
+
+
+def engine_between(known_rows: int, new_rows: int) -> ModuleType:
+    return engine_for(new_rows > FEW_ROWS and (known_rows > SMALL_ROWS or known_rows * new_rows > 1e7))
 
 
 def check_practical(rows: int) -> None:

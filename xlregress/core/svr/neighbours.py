@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.core.svr.engines import engine_for
+from xlregress.core.svr.engines import engine_between
 from xlregress.table import Floats
 
 
@@ -11,7 +11,6 @@ def nearest_distance(train: Floats, x: Floats, neighbours: int, exclude_self: bo
     count = min(neighbours + exclude_self, len(train))
     if not x.size or count <= exclude_self:
         return np.zeros(len(x))
-    # For a few rows, ordering the training rows would cost more than it saves.
-    engine = engine_for(len(x) >= 20 and len(x) * len(train) * (x.shape[1] + 10) > 1e8)
+    engine = engine_between(len(train), len(x))
     squares = engine.nearest_squares(np.asarray(train, float), np.asarray(x, float), count)
     return np.sqrt(squares).sum(axis=1) / (count - exclude_self)

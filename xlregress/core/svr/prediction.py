@@ -3,16 +3,12 @@
 import numpy as np
 
 from xlregress import progress
-from xlregress.core.svr.engines import SMALL_ROWS, engine_for
+from xlregress.core.svr.engines import FEW_ROWS, engine_between
 from xlregress.core.svr.gram import EvaluatedGram
 from xlregress.core.svr.kernels import Kernel, kernel_matrix
 from xlregress.core.threads import single_blas_thread
 from xlregress.table import Floats
 
-# For fewer rows, as from a formula that is filled down, preparing the support vectors costs more than it saves.
-FEW_ROWS = 16
-# Kernel values that numpy computes in an instant.
-FEW_VALUES = 1e7
 CELLS_AT_ONCE = 2**20
 
 
@@ -25,7 +21,7 @@ def predict(kernel: Kernel, support_vectors: Floats, weights: Floats, intercept:
             return np.einsum("ij,j->i", np.ascontiguousarray(x), slopes) + intercept
         if len(x) <= FEW_ROWS or not len(weights):
             return (kernel_matrix(kernel, x, support_vectors) * weights).sum(axis=1) + intercept
-        engine = engine_for(len(weights) > SMALL_ROWS or len(x) * len(weights) > FEW_VALUES)
+        engine = engine_between(len(weights), len(x))
         gram = EvaluatedGram(engine, kernel, support_vectors, np.abs(weights).max())
         parts = np.array_split(x, min(len(x), 1 + x.size // CELLS_AT_ONCE))
         with single_blas_thread():

@@ -22,7 +22,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 intrinsic: Any = numba.extending.intrinsic
 
 # Four registers of the widest kind, so that two sums fill the pipelines. numba's cache is kept by the same features.
-_FEATURES = get_host_cpu_features() if numba.core.config.CPU_FEATURES is None else numba.core.config.CPU_FEATURES
+_config: Any = numba.core.config
+_FEATURES = get_host_cpu_features() if _config.CPU_FEATURES is None else _config.CPU_FEATURES
 BYTES = 256 if "+avx512f" in _FEATURES else 128
 WIDTH = BYTES // 4  # In float32.
 # 2 ** x between -1/2 and 1/2, to the precision of float32 and of float64. The highest power comes first.
