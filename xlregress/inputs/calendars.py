@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlregress.host import date_epoch, say
+from xlregress.inputs.dates import day_offset
 from xlregress.inputs.text import number_label
 from xlregress.table import Floats, Indices
 
@@ -38,7 +39,7 @@ class Calendar:
     unit: str = "step"
     every: float = 1.0  # Units from one value to the next; months for the last four.
     last: float = 0.0  # Where the last value is due: a day, unless the coding is "plain".
-    coding: str = "plain"  # How stamps are written: plain, serial, yyyymmdd, yyyymm, yyyy.mm or yyyyq.
+    coding: str = "plain"  # How stamps are written: plain, serial, yyyymmdd, yyyymm, yyyyww, yyyy.mm or yyyyq.
     day: int = 1  # Of the month, for the unit "month".
     week: str = WEEKDAYS  # The working days.
 
@@ -139,7 +140,7 @@ def decoded(stamps: Floats, typed_as_dates: bool) -> tuple[str, Floats]:
     """How ascending stamps are written, and the days that they stand for; plain numbers stand for themselves."""
     first, last = stamps[0], stamps[-1]
     if typed_as_dates and max(-first, last) <= LAST_DAY:
-        return "serial", stamps + _epoch_day()
+        return "serial", stamps + day_offset()
     if np.all(stamps % 1 == 0):
         if first > 1000_00_00 and last < 9999_99_99:
             month, day = np.divmod(stamps, 100)
@@ -151,6 +152,12 @@ def decoded(stamps: Floats, typed_as_dates: bool) -> tuple[str, Floats]:
             is_likely = first > 1000 * scale and last < 3000 * scale and (scale > 10 or _turn_a_year(stamps))
             if is_likely and (months := _months(stamps, coding)) is not None:
                 return coding, as_days(months)
+        if first > 1900_00 and last < 2200_00:
+            year, week = np.divmod(stamps.astype(np.int64), 100)
+            fourth = as_days((year - 1970).astype("M8[Y]")) + 3  # ISO's first week holds 4 January.
+            mondays = fourth - (fourth - 2) % 7 + 7 * (week - 1)
+            if np.array_equal(_encoded(mondays, "yyyyww"), stamps):
+                return "yyyyww", mondays
     elif first > 1000 and last < 3000:
         codes = np.round(100 * stamps)
         if np.allclose(codes, 100 * stamps, rtol=1e-14) and (months := _months(codes, "yyyymm")) is not None:
@@ -159,7 +166,7 @@ def decoded(stamps: Floats, typed_as_dates: bool) -> tuple[str, Floats]:
     is_monthly = len(stamps) > 12 and np.ptp(gaps := np.diff(stamps)) > 0 and 28 <= np.median(gaps) <= 31
     if last < _LATEST_SERIAL and ((first > 3000 and last > 10_000) or (first > 0 and is_monthly)):
         # Excel counts a 29 February 1900 that never was.
-        return "serial", stamps + (_epoch_day() or (stamps < 60))
+        return "serial", stamps + (day_offset() or (stamps < 60))
     return "plain", stamps
 
 
@@ -178,16 +185,15 @@ def _months(codes: Floats, coding: str) -> Dates | None:
 
 def _encoded(days: Floats, coding: str) -> NDArray[Any]:
     if coding == "serial":
-        return days - _epoch_day()
+        return days - day_offset()
     if coding == "yyyy.mm":
         return _encoded(days, "yyyymm") / 100
+    if coding == "yyyyww":
+        years = as_dates(days + 3).astype("M8[Y]")  # A week belongs to the year of its Thursday.
+        return (years.astype(np.int64) + 1970) * 100 + (days + 3 - as_days(years)) // 7 + 1
     months = as_dates(days).astype("M8[M]")
     year, month = np.divmod(months.astype(np.int64) + 1970 * 12, 12)
     if coding == "yyyymmdd":
         return year * 10_000 + (month + 1) * 100 + days - as_days(months) + 1
     scale, length = _PERIOD_CODES[coding]
     return year * scale + month // length + 1
-
-
-def _epoch_day() -> int:
-    return (date_epoch() - _DAY_ZERO).days

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from xlregress.errors import FitError, UserError
+from xlregress.errors import Answer, Doubt, FitError, UserError
+from xlregress.host import say
 from xlregress.inputs.date_columns import DateHabit, dotted_months
 from xlregress.inputs.dates import has_short_year
 from xlregress.inputs.grid import Grid, shortened
@@ -23,15 +24,14 @@ from xlregress.inputs.text import (
     is_quantity,
     number_label,
     read_together,
+    readings,
+    with_multiples,
 )
 from xlregress.table import Floats, Indices, Mask
 
 LARGEST_NUMBER = 1e100  # Sums of squares of anything smaller stay finite.
+_SETTLING = {"point": "0.5", "comma": "0,5"}
 _MONTH = re.compile(r"\d\d?\.\d{4}")
-_RECURRING = (
-    " For a gap, see missing=; for a level, categories=.",
-    "欠損なら missing=、水準なら categories= を使います。",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,13 @@ class Column:
     rows: slice | Indices
     header: str = ""
     missing: tuple[str, ...] = ()  # The user's own markers for a gap.
-    decimal_comma: bool = False  # Whether the fit that these cells are for had decimal commas.
-    dates: DateHabit | None = None  # Of that fit's column.
+    decimal: str = ""  # The decimal mark, where the user, the file or a fit has settled it; "as is" for either.
+    dates: DateHabit | None = None  # Of the fit that these cells are for.
 
     def numbers(self) -> Floats:
         """NaN for a gap. Anything else that is not one number is an error that names its cell."""
         self.check_formulas()
-        if self._has_text:
+        if self.has_text:
             self._check_text()
         values = self._values
         if max(np.fmax.reduce(values, initial=0.0), -np.fmin.reduce(values, initial=0.0)) >= LARGEST_NUMBER:
@@ -63,16 +63,16 @@ class Column:
 
     def gaps(self, among_numbers: bool) -> Mask:
         """The cells that say "no value", as against those that cannot be read."""
-        is_marked = np.array([is_gap(text, among_numbers) for text in self._texts])[self._slots]
-        return np.where(np.isnan(self._numbers), is_marked, np.isin(self._numbers, _numbers_among(self.missing)))
+        is_marked = np.array([is_gap(text, among_numbers) for text in self.texts])[self.slots]
+        return np.where(np.isnan(self.cells), is_marked, np.isin(self.cells, _numbers_among(self.missing)))
 
     def holds_words(self) -> bool:
         """Whether this is a column of words, and not one of numbers with slips such as "12 m"."""
-        if not self._has_text:
+        if not self.has_text:
             return False
-        words = self._is_word[self._slots]
+        words = self._is_word[self.slots]
         numbers = np.count_nonzero(~np.isnan(self._values))
-        slips = np.count_nonzero(words & np.array([is_quantity(text) for text in self._texts])[self._slots])
+        slips = np.count_nonzero(words & np.array([is_quantity(text) for text in self.texts])[self.slots])
         return bool(np.count_nonzero(words) > (numbers + 2 * slips if numbers else 0))
 
     def levels(self) -> tuple[Floats, tuple[str, ...]]:
@@ -94,7 +94,7 @@ class Column:
         return np.array(find_levels(labels, self._keys, known), float)[slots]
 
     def date_habit(self) -> DateHabit:
-        return DateHabit.of(self._texts, np.nanmin(self._values), np.nanmax(self._values))
+        return DateHabit.of(self.texts, np.nanmin(self._values), np.nanmax(self._values))
 
     def merged_by_case(self) -> list[str]:
         """The first spellings that are one level although their case differs."""
@@ -106,40 +106,54 @@ class Column:
         return next((list(found.values())[:4] for found in spellings.values() if len(found) > 1), [])
 
     def check_formulas(self) -> None:
-        if self._has_text and (at := self._first([is_broken(text) for text in self._texts])) is not None:
-            if self._shown(at) == UNSAVED:
+        if self.has_text and any(broken := [is_broken(text) for text in self.texts]):
+            at = self.first(broken)
+            if self.shown(at) == UNSAVED:
                 raise UserError(
                     f"{self.where(at)}: the formula has no saved value. Open the file in Excel and save it.",
                     f"{self.where(at)}: 数式の値が保存されていません。ファイルを Excel で開いて保存し直してください。",
                 )
             raise UserError(
-                f"{self.where(at)}: the cell shows {self._shown(at)}. Repair its formula, or clear it to skip this row.",
-                f"{self.where(at)}: セルが {self._shown(at)} になっています。数式を直すか、この行を除くならセルを空にしてください。",
+                f"{self.where(at)}: the cell shows {self.shown(at)}. Repair its formula, or clear it to skip this row.",
+                f"{self.where(at)}: セルが {self.shown(at)} になっています。数式を直すか、この行を除くならセルを空にしてください。",
             )
 
     def where(self, at: int) -> str:
-        return self.grid.where(self._row(at), self.header or self.index)
+        return self.grid.where(self._row(at), self.index, self.header)
+
+    @property
+    def option_name(self) -> str:
+        """What an option can call this column."""
+        is_plain = self.header and len(self.header) <= 30 and not re.search("[|｜;；=＝]", self.header)
+        return self.header if is_plain else str(self.grid.origin(self.index).number)
 
     def _check_text(self) -> None:
-        if (at := self._first(self._is_word)) is not None:
+        if self._is_word.any():
+            at = self.first(self._is_word)
+            where, shown, row = self.where(at), self.shown(at), self._row(at) + self.grid.first_row
+            # A word that recurs is no slip of the hand, and nor is a sign.
+            if np.count_nonzero(self.slots == self.slots[at]) > 1 or not any(map(str.isalnum, shown)):
+                en = f"If it marks a gap, add missing={shown}; for a level, see categories="
+                ja = f"欠損なら missing={shown} を加え、水準なら categories= を使います。"
+            else:
+                en, ja = f"Enter a number, or leave the row out with skip_rows={row}", f"数値を入れるか、skip_rows={row} でこの行を除いてください。"
             count = np.count_nonzero(~np.isnan(self._values))
-            but_en, but_ja = (
-                (
-                    f", but {count:,} other {'cell is a number' if count == 1 else 'cells are numbers'}",
-                    f"が、ほかの {count:,} 個のセルは数値です",
-                )
-                if count
-                else ("", "")
-            )
-            # A word that recurs is no slip of the hand.
-            recurs = np.count_nonzero(self._slots == self._slots[at]) > 1
-            en, ja = _RECURRING if recurs else ("", "")
+            others = f", but {count:,} other {'cell is a number' if count == 1 else 'cells are numbers'}"
             raise UserError(
-                f'{self.where(at)}: "{self._shown(at)}" is text{but_en}. Enter a number, or clear the cell to skip this row.{en}',
-                f"{self.where(at)}: 「{self._shown(at)}」は文字列です{but_ja}。数値を入れるか、この行を除くならセルを空にしてください。{ja}",
+                f'{where}: "{shown}" is text{others * bool(count)}. {en}',
+                f"{where}: 「{shown}」は文字列です{f'が、ほかの {count:,} 個のセルは数値です' * bool(count)}。{ja}",
             )
-        if (at := self._first([len(meanings) > 1 for meanings in self._meanings])) is not None:
-            raise ambiguous(self.where(at), self._shown(at))
+        if any(is_open := [len(meanings) > 1 for meanings in self._meanings]):
+            where, shown = self.where(at := self.first(is_open)), self.shown(at)
+            if {"point", "comma"} <= readings(folded(shown)).keys() and self.decimal not in _SETTLING:
+                mark, other = ("comma", "point") if "," in shown else ("point", "comma")
+                question = say(
+                    f'{where}: "{shown}" could be two different numbers. Does its mark set off decimals?',
+                    f"{where}: 「{shown}」は 2 通りの数に読めます。区切りは小数点ですか。",
+                )
+                decimals = Answer(say("Decimals", "小数点"), f"decimal={mark}")
+                raise Doubt(question, decimals, Answer(say("Thousands", "桁区切り"), f"decimal={other}"))
+            raise ambiguous(where, shown)
 
     def _with_codes_apart(self, keys: list[str | float | None]) -> list[str | float | None]:
         """Text that spells one number in two ways, as "1.1" and "1.10" or "7" and "007" do, holds two codes."""
@@ -161,22 +175,22 @@ class Column:
         return [padded[at] if at in padded and spellings[key] > 1 else key for at, key in enumerate(keys)]
 
     def _row(self, at: int) -> int:
-        return int(np.arange(self.grid.height)[self.rows][at])
+        return range(self.grid.height)[self.rows][at] if isinstance(self.rows, slice) else int(self.rows[at])
 
-    def _shown(self, at: int) -> str:
+    def shown(self, at: int) -> str:
         return shortened(self.grid.label(self._row(at), self.index))
 
-    def _first(self, by_text: Sequence[bool] | Mask) -> int | None:
+    def first(self, by_text: Sequence[bool] | Mask) -> int:
         """The first row whose text is marked."""
-        marked = np.asarray(by_text)[self._slots]
-        return int(marked.argmax()) if marked.any() else None
+        return int(np.asarray(by_text)[self.slots].argmax())
 
     @cached_property
-    def _numbers(self) -> Floats:
+    def cells(self) -> Floats:
+        """Those that are numbers as they stand."""
         return np.ascontiguousarray(self.grid.numbers[self.rows, self.index])
 
     @cached_property
-    def _has_text(self) -> bool:
+    def has_text(self) -> bool:
         return len(self.grid.texts) > 1 and bool(self.grid.codes[self.rows, self.index].any())
 
     @cached_property
@@ -185,17 +199,17 @@ class Column:
         return np.union1d([0], self.grid.codes[self.rows, self.index])
 
     @cached_property
-    def _slots(self) -> Indices:
+    def slots(self) -> Indices:
         return np.searchsorted(self._codes, self.grid.codes[self.rows, self.index])
 
     @cached_property
     def _labels(self) -> tuple[list[str], Indices]:
         """The distinct numbers and then the distinct texts, and each row's place among them."""
-        numbers = self._numbers
+        numbers = self.cells
         distinct = np.unique(numbers[~np.isnan(numbers)])
         labels = [number_label(value) for value in distinct.tolist()]
         labels += [" ".join(self.grid.texts[code].split()) for code in self._codes.tolist()]
-        return labels, np.where(np.isnan(numbers), len(distinct) + self._slots, np.searchsorted(distinct, numbers))
+        return labels, np.where(np.isnan(numbers), len(distinct) + self.slots, np.searchsorted(distinct, numbers))
 
     @cached_property
     def _keys(self) -> list[str | float | None]:
@@ -209,35 +223,40 @@ class Column:
         ]
 
     @cached_property
-    def _texts(self) -> list[str]:
+    def texts(self) -> list[str]:
+        """The distinct ones, folded. `slots` has each row's place among them."""
         markers = {folded(marker) for marker in self.missing}
-        texts = (folded(self.grid.texts[code]) for code in self._codes.tolist())
-        return ["" if text in markers else text for text in texts]
+        texts = [self.grid.texts[code] for code in self._codes.tolist()]
+        texts = ["" if folded(text) in markers else text for text in texts] if markers else texts
+        return list(map(folded, with_multiples(texts)))
 
     @cached_property
     def _meanings(self) -> list[tuple[float, ...]]:
         # One more cell in the known convention settles the column as any other would.
-        texts = [*self._texts, *["0,5"] * self.decimal_comma]
+        mark = ("comma" if any("," in text for text in self.texts) else "point") if self.decimal == "as is" else self.decimal
+        # Without one, a whole number such as 955 beside "1.234" is cause to doubt.
+        whole = self.cells[(self.cells % 1 == 0) & (np.abs(self.cells) < 1000)]
+        texts = [*self.texts, _SETTLING.get(mark) or (number_label(np.abs(whole).max()) if len(whole) else "")]
         meanings = read_together(texts, lambda: self.grid.has_decimal_comma, self.dates)
         # Such a month cannot simply be read: among the rows to predict, a lone 11.2024 would pass for a number.
-        months = dotted_months(self._texts)
+        months = dotted_months(self.texts)
         return [
             (*found, np.nan) if text in months and _MONTH.fullmatch(text) else found
-            for text, found in zip(self._texts, meanings, strict=False)
+            for text, found in zip(self.texts, meanings, strict=False)
         ]
 
     @cached_property
     def _is_word(self) -> Mask:
         return np.array(
-            [not (meanings or is_gap(text)) for text, meanings in zip(self._texts, self._meanings, strict=True)]
+            [not (meanings or is_gap(text)) for text, meanings in zip(self.texts, self._meanings, strict=True)]
         )
 
     @cached_property
     def _values(self) -> Floats:
-        values = self._numbers
-        if self._has_text:
+        values = self.cells
+        if self.has_text:
             typed = np.array([meanings[0] if len(meanings) == 1 else np.nan for meanings in self._meanings])
-            values = np.where(np.isnan(values), typed[self._slots], values)
+            values = np.where(np.isnan(values), typed[self.slots], values)
         if markers := _numbers_among(self.missing):
             values = np.where(np.isin(values, markers), np.nan, values)
         return values

@@ -11,6 +11,9 @@ _ERA = re.compile(rf"({'|'.join(_ERA_OFFSETS)}) ?(\d\d?|元)(?=年|[./]\d\d?[./]
 _TIME = re.compile(r"(?:^|[ t])(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?(z|utc|jst|[+-]\d\d:?\d\d)?$")
 _WEEKDAY = re.compile(r" ?\([月火水木金土日]\)|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _QUARTER = re.compile(r"(?P<year>\d{4})[ -]?q(?P<quarter>[1-4])|q(?P<quarter_first>[1-4])[ -](?P<year_last>\d{4})")
+_WEEK = re.compile(r"(\d{4})[- ]?(?:w|kw|wk|week) ?(\d\d?)|(\d{4})年第?(\d\d?)週")
+_ISO_DAY = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)")
+RECENT_SERIALS = 18_264, 73_051  # 1950 to 2100.
 _ORDERS = ("ymd", "mdy", "dmy")
 # The shape of a date, with its separators turned into "/" -> the strptime format under each order of the fields.
 _FORMATS = {
@@ -42,6 +45,11 @@ def serial(moment: date | time | timedelta) -> float:
     return moment / timedelta(days=1)
 
 
+def day_offset() -> int:
+    """From a serial of the workbook's date system to one of the 1900 system."""
+    return (date_epoch() - datetime(1899, 12, 30)).days
+
+
 def date_readings(text: str) -> dict[str, float]:
     """The serial that folded text stands for under each order of day, month and year that allows it."""
     if len(text) > 40:
@@ -53,6 +61,12 @@ def date_readings(text: str) -> dict[str, float]:
         text = text[: clock.start()]
         if not text:
             return dict.fromkeys(_ORDERS, hours / 24)
+    with suppress(ValueError):
+        if day_of := _ISO_DAY.fullmatch(text):  # The commonest form, and strptime is slow.
+            return dict.fromkeys(_ORDERS, serial(datetime(*map(int, day_of.groups()))) + hours / 24)  # type: ignore[arg-type]
+        if week := _WEEK.fullmatch(text):
+            year, number = map(int, filter(None, week.groups()))
+            return dict.fromkeys(_ORDERS, serial(date.fromisocalendar(year, number, 1)))
     fields = _with_slashes(text)
     formats = next((formats for shape, formats in _FORMATS.items() if shape.fullmatch(fields)), {})
     if re.fullmatch(r"\d\d?\. ?\d\d?\. ?\d+", text):  # Nobody who writes points puts the month first.
@@ -64,6 +78,12 @@ def date_readings(text: str) -> dict[str, float]:
             is_last_century = "%y" in layout and day.year >= FIRST_SHORT_YEAR + 100
             days[layout] = serial(day.replace(year=day.year - 100 * is_last_century)) + hours / 24
     return {order: days[layout] for order, layout in formats.items() if layout in days}
+
+
+def utc_offset(text: str) -> float:
+    """In days, of the time in folded text."""
+    zone = re.search(r":\d\d(?:\.\d+)? ?([+-])(\d\d):?(\d\d)$", text)
+    return float(f"{zone[1]}1") * (int(zone[2]) + int(zone[3]) / 60) / 24 if zone else 0.0
 
 
 def has_short_year(text: str) -> bool:

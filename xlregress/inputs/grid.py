@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from functools import cached_property
 from itertools import chain, starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
@@ -31,6 +31,14 @@ Rows = Sequence[Sequence[Any]]
 Codes = NDArray[np.int32]
 
 
+class Origin(NamedTuple):
+    """Where a column came from, for messages."""
+
+    name: str
+    number: int
+    is_dated: bool = False  # Whether a workbook formats it as dates.
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """A range without the empty rows and columns at its end. An error cell is held as its text."""
@@ -42,9 +50,11 @@ class Grid:
     given: tuple[int, int]  # The shape before the empty end was dropped.
     first_row: int = 1  # How messages number the first row: a file's table may start further down.
     across: bool = False  # Whether the range has been turned, so that these rows are the user's columns.
-    from_decimal_commas: bool = False  # Whether `numbers` were read from a file that has them.
-    dated: frozenset[int] = frozenset()  # The columns that a workbook formats as dates.
-    totals: frozenset[int] = frozenset()  # The numbers of the rows that a workbook knows as totals.
+    decimal: str = ""  # A text file's decimal mark: "point", "comma", or "open" where it may well be a comma.
+    origins: tuple[Origin, ...] = ()  # Empty where the columns are those of the range.
+    is_joined: bool = False  # Whether the last column is a range of its own.
+    totals: frozenset[int] = frozenset()  # The numbers of the rows that a workbook knows as totals,
+    hidden: frozenset[int] = frozenset()  # and of those that a filter hides.
 
     @property
     def height(self) -> int:
@@ -60,7 +70,7 @@ class Grid:
 
     @cached_property
     def has_decimal_comma(self) -> bool:
-        return self.from_decimal_commas or has_decimal_comma(self.texts)
+        return self.decimal in ("comma", "open") or has_decimal_comma(self.texts)
 
     @cached_property
     def digest(self) -> tuple[object, ...]:
@@ -92,26 +102,42 @@ class Grid:
         cell = self.cell(row, column)
         return number_label(cell) if isinstance(cell, float) else " ".join(str(cell).split())
 
-    def where(self, row: int, column: int | str) -> str:
-        """A cell's place for a message. The column is an index or a header."""
-        row += self.first_row
-        if isinstance(column, str):
-            column = shortened(column)
-            en, ja = f'"{column}"', f"「{column}」"
-        else:
-            en, ja = str(column + 1), f"{column + 1} "
-        nth = "" if isinstance(column, str) else "目"
+    def filled_in(self, row: int) -> list[int]:
+        return np.flatnonzero(~np.isnan(self.numbers[row]) | (self.codes[row] != 0)).tolist()
+
+    def origin(self, column: int) -> Origin:
+        return self.origins[column] if column < len(self.origins) else Origin(self.name, column + 1)
+
+    def where(self, row: int, column: int, header: str = "") -> str:
+        """A cell's place for a message."""
+        (name, number, _), row, header = self.origin(column), row + self.first_row, shortened(header)
+        en, ja, nth = (f'"{header}"', f"「{header}」", "") if header else (str(number), f"{number} ", "目")
         if self.across:
-            return say(f"{self.name}, column {row}, row {en}", f"{self.name} の {row} 列目、{ja}行{nth}")
-        return say(f"{self.name}, row {row}, column {en}", f"{self.name} の {row} 行目、{ja}列{nth}")
+            return say(f"{name}, column {row}, row {en}", f"{name} の {row} 列目、{ja}行{nth}")
+        return say(f"{name}, row {row}, column {en}", f"{name} の {row} 行目、{ja}列{nth}")
+
+    def where_rows(self, rows: Sequence[int] | Indices) -> str:
+        shown = shortened(", ".join(runs(np.array(rows) + self.first_row)))
+        en, ja = ("column", "列") if self.across else ("row", "行")
+        return say(f"{self.name}, {en}{'s' * (len(rows) > 1)} {shown}", f"{self.name} の {shown} {ja}目")
 
     def turned(self) -> "Grid":
-        return replace(self, numbers=self.numbers.T, codes=self.codes.T, given=self.given[::-1], across=not self.across)
+        numbers, codes = self.numbers.T, self.codes.T
+        return Grid(self.name, numbers, codes, self.texts, self.given[::-1], 1, not self.across, self.decimal)
 
     def part(self, rows: slice = slice(None), columns: slice | Indices | list[int] = slice(None)) -> "Grid":
-        numbers = self.numbers[rows, columns]
+        numbers, codes = self.numbers[rows, columns], self.codes[rows, columns]
+        origins = tuple(map(self.origin, np.arange(self.width)[columns].tolist()))
         first_row = self.first_row + (rows.start or 0)
-        return replace(self, numbers=numbers, codes=self.codes[rows, columns], given=numbers.shape, first_row=first_row)
+        return replace(self, numbers=numbers, codes=codes, given=numbers.shape, first_row=first_row, origins=origins)
+
+    def joined(self, y: "Grid") -> "Grid":
+        """With y, which is as high, as its last column."""
+        numbers, codes = (np.empty((self.height, self.width + 1), of.dtype, "F") for of in (y.numbers, y.codes))
+        numbers[:, :-1], numbers[:, -1:] = self.numbers, y.numbers
+        codes[:, :-1], codes[:, -1:] = self.codes, np.where(y.codes, y.codes + len(self.texts), 0)
+        origins = (*map(self.origin, range(self.width)), y.origin(0))
+        return replace(y, numbers=numbers, codes=codes, texts=self.texts + y.texts, origins=origins, is_joined=True)
 
     def extended(self, height: int, width: int) -> "Grid":
         """With blank cells added, up to at least this shape."""
@@ -124,6 +150,13 @@ class Grid:
 def shortened(text: str) -> str:
     """Users' text, cut so that the message around it keeps its advice."""
     return text if len(text) <= 30 else text[:29] + "…"
+
+
+def runs(rows: Indices) -> list[str]:
+    """Ascending numbers, as 2 and 14-16."""
+    ends = np.flatnonzero(np.diff(rows) > 1)
+    firsts, lasts = rows[np.append(0, ends + 1)].tolist(), rows[np.append(ends, -1)].tolist()
+    return [f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)]
 
 
 def check_cell_count(name: str, rows: int, columns: int) -> None:
@@ -198,7 +231,7 @@ def _read_rows(rows: Rows, name: str, first_row: int) -> Grid:
                     numbers[span, index] = plain
                 else:
                     numbers[span, index], codes[span, index] = _read_mixed(column, code_of)
-    return _trimmed(Grid(name, numbers, codes, tuple(code_of), (len(rows), width), first_row))
+    return trimmed(Grid(name, numbers, codes, tuple(code_of), (len(rows), width), first_row))
 
 
 def _plain_numbers(rows: Rows, width: int) -> Floats | None:
@@ -240,7 +273,7 @@ def _number_or_text(cell: object) -> float | str:
     return str(cell)
 
 
-def _trimmed(grid: Grid) -> Grid:
+def trimmed(grid: Grid) -> Grid:
     if grid.numbers.size and grid.cell(-1, -1) != "":
         return grid
     height, width = (int(np.flatnonzero(grid.filled.any(axis=axis)).max(initial=-1)) + 1 for axis in (1, 0))

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from xlregress.host import Words, say
-from xlregress.inputs.grid import shortened
+from xlregress.inputs.grid import runs, shortened
 from xlregress.table import Indices
 
 BY_OPTIONS = Words("as the options ask", "オプションの指定による")
@@ -14,7 +12,9 @@ LABELS = Words(
     "a label that differs in nearly every row, not a predictor", "ほぼ行ごとに異なるラベルで、説明変数ではない"
 )
 TOTAL = Words("a total or other summary of other rows", "ほかの行の集計である")
-YEARS = Words("a second header, of years", "年を示す 2 行目の見出しである")
+HEAD = Words("a second header", "2 行目以降の見出しである")
+SECOND_TABLE = Words("another table", "別の表である")
+SKIPPED = Words("as skip_rows= asks", "skip_rows= で指定された")
 CONSTANT = Words("constant", "値が一定")
 
 _RUNS_SHOWN = 12
@@ -32,9 +32,7 @@ def header_row(row: int) -> str:
 
 
 def rows_left_out(rows: Indices, why: str) -> str:
-    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1)[:_RUNS_SHOWN] + 1)
-    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_RUNS_SHOWN])
-    shown += ", …" * (len(runs) > _RUNS_SHOWN)
+    shown = ", ".join((found := runs(rows))[:_RUNS_SHOWN]) + ", …" * (len(found) > _RUNS_SHOWN)
     count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
     return say(
         f"{count} left out ({why}): {'row' if len(rows) == 1 else 'rows'} {shown}.",
@@ -46,6 +44,15 @@ def columns_left_out(names: Sequence[str], why: Words) -> str:
     return say(
         f"{'Column' if len(names) == 1 else 'Columns'} {listed(names)} left out: {why}.",
         f"{listed(names)}列を除きました（{why}）。",
+    )
+
+
+def gaps_filled(names: Sequence[str], rows: int, by_itself: bool) -> str:
+    en, ja = (" Skipping them would lose over a tenth of the rows; gaps=skip does so.", "除くと 1 割を超える行を失うためです。除くには gaps=skip を指定します。")
+    shown = listed(names[:3]) + "…" * (len(names) > 3)
+    return say(
+        f"Gaps in {shown} are filled (gaps=fill), which keeps {rows:,} rows.{en * by_itself}",
+        f"{shown}列の欠損を補い（gaps=fill）、{rows:,} 行を残しました。{ja * by_itself}",
     )
 
 

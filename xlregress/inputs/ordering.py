@@ -1,23 +1,24 @@
-"""What puts a series in order: a word, a range of dates, or a column that a table is searched for."""
+"""What puts rows in order: a word, a range of dates, or the columns that a table is searched for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from xlregress.errors import UserError
-from xlregress.host import date_epoch, say
+from xlregress.host import say
+from xlregress.inputs.body import Body
 from xlregress.inputs.calendars import decoded
 from xlregress.inputs.column import Column
-from xlregress.inputs.date_columns import coded_periods, dotted_months
-from xlregress.inputs.dates import date_readings
+from xlregress.inputs.dates import RECENT_SERIALS, date_readings, day_offset
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.notes import listed
+from xlregress.inputs.periods import as_periods, part_number
 from xlregress.inputs.spacing import find_spacing
 from xlregress.inputs.text import folded
+from xlregress.inputs.workbook import filled_down
 from xlregress.table import Floats, Indices
 
 _DIRECTIONS = {
@@ -29,17 +30,15 @@ _DIRECTIONS = {
 _FULL_DATE_HEADER = re.compile(
     r"(?<![a-z])(date|datetime|timestamp|datum|yyyymm(dd)?|yearmonth|yearmon)s?(?![a-z])|日付|日時|年月|時点|(取引|営業|基準|観測)日"
 )
-_PERIOD_HEADER = re.compile(
-    r"(fiscal |financial |calendar )?(year|fy|quarter|month|week|day|time|period|年|年度|西暦|月|週|日|期|四半期|時刻"
-    r"|jahr|quartal|monat|woche|tag|zeit)( ?\(.*\))?"
-)
-_MONTH_HEADER, _DAY_HEADER = re.compile("month|monat|月"), re.compile("day|tag|日")
-_PERIOD = re.compile(
-    r"(fy ?(?=\d{4}))?(?P<number>\d{4}|\d\d?(?=月))(年度?|月)?|(?P<era>(令和|平成|昭和|[rhs]) ?(\d\d?|元))年度?"
-    r"|(?P<of>\d{4})(m|年)((?P<month>\d\d?)(月[期末分度])?|第(?P<quarter>[1-4])四半期)"
-)
+_PARTS = {
+    "year": "(fiscal |financial |calendar )?year|yr|fy|年|年度|西暦|jahr",
+    "quarter": "quarter|qtr|四半期|quartal",
+    "month": "month|mon?|月|monat",
+    "week": "week|週|woche",
+    "day": "day|日|tag",
+    "time": "time|hour|時|時刻|時間|zeit|uhrzeit|period|期",
+}
 _TYPED_ROWS = 1000  # Text is slow to read, and its first rows tell enough.
-_RECENT_SERIALS = 18_264, 73_051  # 1950 to 2100.
 
 
 def direction_named(text: str) -> str | None:
@@ -77,151 +76,185 @@ def typed_as_dates(grid: Grid, index: int, row: int) -> bool:
     return bool(grid.codes[row, index] and not re.fullmatch(r"\d+[.,]\d+|[\d:]+", text) and date_readings(text))
 
 
-def holds_dates(table: Grid, index: int, rows: Indices, name: str) -> bool:
-    """Whether a column's numbers are serials: it has dates in text, or recent serials under the name of a date."""
-    values = table.numbers[rows, index]
-    are_recent = _RECENT_SERIALS[0] <= values.min() and values.max() <= _RECENT_SERIALS[1]
-    return are_typed_dates(table, index, rows) or bool(are_recent and _FULL_DATE_HEADER.search(folded(name)))
-
-
 def are_typed_dates(table: Grid, index: int, rows: Indices) -> bool:
     return 2 * sum(typed_as_dates(table, index, row) for row in rows[:9].tolist()) > len(rows[:9])
 
 
-def with_periods_read(table: Grid, names: Sequence[str] | None = None) -> Grid:
-    """Periods such as 2024年度, FY2024, 令和6年, 4月, 2024M04, 2024年3月期, 2024-25 and 01.2024, rewritten as cells are read.
-
-    Without the `names` of a table's columns, this is the one column or row that gives the order.
-    """
-    if names is None and table.width > 1:
-        return with_periods_read(table.turned()).turned()
-    for index in range(table.width):
-        table = _with_months_read(table, index, names is None or _names_time(names[index]))
-    return replace(table, texts=tuple(map(_period_text, table.texts)))
+def holds_dates(body: Body, index: int) -> bool:
+    """Whether a column's numbers are serials: by its format, its text, or recent serials under the name of a date."""
+    value = body.grid.numbers[body.rows[0], index]
+    if RECENT_SERIALS[0] <= value <= RECENT_SERIALS[1] and _FULL_DATE_HEADER.search(folded(body.names[index])):
+        return True
+    return body.grid.origin(index).is_dated or (np.isnan(value) and are_typed_dates(body.grid, index, body.rows))
 
 
-def _with_months_read(table: Grid, index: int, are_likely: bool) -> Grid:
-    rows = np.flatnonzero(table.filled[:, index])
-
-    def labels() -> Iterator[str]:
-        return (table.label(row, index) for row in map(int, rows))
-
-    if not (months := dotted_months(labels(), are_likely) or coded_periods(labels())):
-        return table
-    numbers, codes = table.numbers.copy(), table.codes.copy()
-    code_of = {label: code for code, label in enumerate(months, len(table.texts))}
-    for row in rows.tolist():
-        if code := code_of.get(table.label(row, index)):
-            numbers[row, index], codes[row, index] = np.nan, code
-    return replace(table, numbers=numbers, codes=codes, texts=(*table.texts, *months.values()))
-
-
-def _names_time(name: str) -> bool:
-    return bool(_FULL_DATE_HEADER.search(folded(name)) or _PERIOD_HEADER.fullmatch(folded(name)))
-
-
-def _period_text(text: str) -> str:
-    if not (match := _PERIOD.fullmatch(folded(text))):
-        return text
-    if match["era"]:
-        days = [*date_readings(f"{match['era']}年1月").values()]
-        return str((date_epoch() + timedelta(days[0])).year) if days else text
-    if match["of"]:
-        return f"{match['of']}q{match['quarter']}" if match["quarter"] else f"{match['of']}-{match['month']}"
-    return match["number"]
-
-
-class FoundOrder(NamedTuple):
-    dates: Grid | None  # One column, as high as the table.
-    direction: str | None
-    note: str
-
-
-def find_order(
-    table: Grid, header: int | None, names: Sequence[str], target: int, missing: tuple[str, ...]
-) -> FoundOrder:
-    """The table's one column of dates or, failing that, the direction of its rows."""
-    body = np.arange(0 if header is None else header + 1, table.height)
-    rows = body[~np.isnan(Column(table, target, body, missing=missing).usable_numbers())]
-    table = with_periods_read(table, names)
+def row_times(body: Body, index: int | None = None) -> Floats | None:
+    """From this column, or else from the table's dates. A row with no date counts as the earliest."""
+    if index is not None:
+        return replace(body.column(index), grid=as_periods(body.grid, index, True), index=0).numbers()
+    found = _time_columns(body, body.rows, by_values=False)
+    # A year or a month alone is a predictor like any other, unless it tells every row from the rest.
     found = {
         index: stamps
-        for index, name in enumerate(names)
-        if index != target and len(rows) > 1 and (stamps := _as_stamps(table, index, rows, name)) is not None
+        for index, stamps in found.items()
+        if len(stamps) and not re.search("birth|dob|生年", folded(body.names[index]))
+        if _coding(stamps) != "plain" or holds_dates(body, index) or _part(body.names[index]) in ("year", "quarter", "month")
     }
+    dates = _joined_parts(body, body.rows, found).dates
+    for index in sorted(found, key=lambda index: not _are_sorted(found[index])):
+        is_yearly = _are_years(found[index]) and np.diff(np.sort(found[index])).all()
+        if dates is None and (is_yearly or _coding(found[index]) != "plain" or holds_dates(body, index)):
+            dates = as_periods(body.grid, index, True)
+    times = Column(dates, 0, body.rows, missing=body.options.missing).usable_numbers() if dates else np.zeros(1)
+    earliest = np.fmin.reduce(times)
+    return np.nan_to_num(times, nan=earliest) if earliest < np.fmax.reduce(times) else None
+
+
+class Order(NamedTuple):
+    dates: Grid | None = None  # One column, as high as the table.
+    direction: str | None = None
+    note: str = ""
+
+
+def find_order(body: Body, rows: Indices) -> Order:
+    """The table's dates, from one column or from their parts. Failing that, the direction of these rows."""
+    found = _time_columns(body, rows, by_values=True) if len(rows) > 1 else {}
     # One date in two notations, as e-Stat gives a code beside its text, is one column.
     firsts = {stamps[:_TYPED_ROWS].tobytes() or index: index for index, stamps in reversed(found.items())}
     found = {index: found[index] for index in sorted(firsts.values())}
     # A year or a month beside the date repeats, and cannot order the rows. Full dates that repeat are an error.
     fine = [index for index, stamps in found.items() if _can_order(stamps)]
     dates = [index for index, stamps in found.items() if not len(stamps) or _coding(stamps) != "plain"]
-    years = [index for index in found if index not in dates and _are_years(found[index])]
-    months = [index for index in found if index not in dates and _MONTH_HEADER.fullmatch(folded(names[index]))]
-    if not dates and len(years) == len(months) == 1 and years != months:
-        days = [index for index in found if _DAY_HEADER.fullmatch(folded(names[index]))][:1]
-        if joined := _from_parts(table, body, rows, names, [*years, *months, *days]):
-            return joined
+    if not set(fine) & set(dates) and (joined := _joined_parts(body, rows, found)).note:
+        return joined
     for chosen in ([index for index in fine if index in dates], fine, dates):
         if len(chosen) == 1:
-            return _ordered_by(table.part(columns=chosen), names, *chosen)
+            return Order(as_periods(body.grid, chosen[0], True), None, _ordered_by(body, chosen))
 
-    trends = {index: _trend(stamps) for index, stamps in found.items()}
-    falling = [index for index, trend in trends.items() if trend < 0]
-    if falling and 1 not in trends.values():
-        name = listed([names[falling[0]]])
-        note = say(
-            f"The rows are taken as newest first, because {name} falls from top to bottom.",
-            f"{name}列が下へ向かって小さくなるため、行は新しい順とみなしました。",
+    found = found or _dated_labels(body, rows)
+    falling = [index for index, stamps in found.items() if _trend(stamps) < 0]
+    if not falling or any(_trend(stamps) > 0 for stamps in found.values()):
+        return Order(
+            note=say(
+                "The table has no single column of dates, so its rows are taken as oldest first. If they are not, give the order.",
+                "日付の列を 1 つに特定できないため、行は古い順とみなしました。違う場合は並び順（order）を指定してください。",
+            )
         )
-        return FoundOrder(None, "newest_first", note)
+    name = listed([body.names[falling[0]]])
+    if all(np.mean(np.diff(found[index]) < 0) < 0.75 for index in falling):
+        raise UserError(
+            f"{body.grid.name}: {name} falls from top to bottom, but repeats, so the order of the rows is not known. "
+            "Add a column of dates, or give the order as newest_first.",
+            f"{body.grid.name}: {name}列は下へ向かって小さくなりますが、同じ値が続くため行の順序が分かりません。"
+            "日付の列を加えるか、order を newest_first にしてください。",
+        )
     note = say(
-        "The table has no single column of dates, so its rows are taken as oldest first. If they are not, give the order.",
-        "日付の列を 1 つに特定できないため、行は古い順とみなしました。違う場合は並び順（order）を指定してください。",
+        f"The rows are taken as newest first, because {name} falls from top to bottom.",
+        f"{name}列が下へ向かって小さくなるため、行は新しい順とみなしました。",
     )
-    return FoundOrder(None, None, note)
+    return Order(None, "newest_first", note)
 
 
-def _from_parts(
-    table: Grid, body: Indices, rows: Indices, names: Sequence[str], columns: list[int]
-) -> FoundOrder | None:
-    """The order from columns of the year, the month and perhaps the day."""
-    year, month, *day = (Column(table, index, body).usable_numbers() for index in columns)
-    used = rows - body[0]
-    if not np.isin(month[used], range(1, 13)).all():
-        return None
+def _part(name: str) -> str:
+    name = re.sub(r" ?\(.*\)", "", folded(name))
+    return next((part for part, pattern in _PARTS.items() if re.fullmatch(pattern, name)), "")
+
+
+def _time_columns(body: Body, rows: Indices, by_values: bool) -> dict[int, Floats]:
+    """The stamps of each column that tells the time. Empty for text dates that cannot be read, which must not pass."""
+    grid, found = body.grid, {}
+    for index, first in enumerate(grid.numbers[rows[0]].tolist()):
+        name, is_text = body.names[index], bool(grid.codes[rows[0], index])
+        is_date = grid.origin(index).is_dated or bool(body.head.rows and _FULL_DATE_HEADER.search(folded(name)))
+        is_named = is_date or bool(body.head.rows and _part(name))
+        has_digits = is_text and any(map(str.isdigit, grid.label(rows[0], index)))
+        if index == body.target or not (is_named or has_digits or (by_values and (first > 1000 or 0 < first < 13))):
+            continue
+        cells = as_periods(grid, index, is_named, rows[:_TYPED_ROWS] if is_text else None)
+        is_typed = are_typed_dates(cells, 0, rows)
+        if not (is_typed or is_named or by_values):
+            continue
+        values = Column(cells, 0, rows[:_TYPED_ROWS] if is_text else rows).usable_numbers()
+        if 2 * np.isnan(values).sum() <= len(values) or (_part(name) == "year" and not np.isnan(values[0])):
+            if is_typed or is_named or _are_plainly_dates(values[~np.isnan(values)]):
+                found[index] = values[~np.isnan(values)]
+        elif is_typed or (is_date and is_text):
+            found[index] = values[:0]
+    return found
+
+
+def _dated_labels(body: Body, rows: Indices) -> dict[int, Floats]:
+    """Labels such as "H1 2024" keep no calendar that is known here, but their numbers show which way they run."""
+    found = {}
+    for index in np.flatnonzero(body.grid.codes[rows[0]]).tolist():
+        labels = (folded(body.grid.label(row, index)) for row in rows[:_TYPED_ROWS].tolist())
+        numbers = [sorted(map(int, re.findall(r"[0-9]{1,4}", label)), key=lambda n: n < 1900) or [0] for label in labels]
+        if all(1900 <= year <= 2100 for year, *_ in numbers):
+            found[index] = np.array([year + sum(rest[:1]) / 100 for year, *rest in numbers])
+    return found
+
+
+def _joined_parts(body: Body, rows: Indices, found: dict[int, Floats]) -> Order:
+    """The order from a year and its parts, or from a date and a time of day."""
+    if not found:
+        return Order()
+    grid, others = body.grid, [index for index in range(body.grid.width) if index != body.target]
+    column_of = {_part(body.names[index]): index for index in reversed(others)}
+    dates = [index for index, stamps in found.items() if len(stamps) and _coding(stamps) == "serial"]
+    clocks = [index for index in others if re.fullmatch(r"\d\d?:\d\d\S*( ?[ap]m)?", folded(grid.label(rows[0], index)))]
+    column_of |= {"time": clocks[0]} if clocks else {}
+    unit = next((part for part in ("month", "quarter", "week") if part in column_of), "")
+    parts = ["year", unit, *["day"] * (unit == "month" and "day" in column_of)]
+    if dates:
+        column_of["date"], parts = dates[0], ["date"]
+    parts += ["time"] * (parts[-1] in ("date", "day") and "time" in column_of)
+    if len(parts) < 2 or not all(part in column_of for part in parts):
+        return Order()
+    columns = [column_of[part] for part in parts]
+    # The largest part may be written once for all its rows.
+    first = filled_down(grid.part(columns=[columns[0], body.target]), [0], rows)
+    value = {parts[0]: Column(as_periods(first, 0, True), 0, rows).usable_numbers()}
+    for part, index in zip(parts[1:], columns[1:], strict=True):
+        column = Column(grid, index, rows)
+        value[part] = np.fmax(column.usable_numbers(), np.array([*map(part_number, column.texts)])[column.slots])
+    most = {"month": 12, "quarter": 4, "week": 53, "day": 31, "time": 24}
+    if not all(np.all((value[part] >= (part != "time")) & (value[part] <= most[part])) for part in parts[1:]):
+        return Order()
+    note = _ordered_by(body, columns)
+    stamps = value["date"] if dates else _codes(value, unit, 4 if body.names[columns[0]] == "年度" else 1)
+    if stamps is None or not (dates or _are_years(value["year"])):
+        is_falling = value["year"][0] > value["year"][-1]
+        return Order(None, "newest_first" if is_falling else "oldest_first", note) if stamps is None else Order()
+    if "time" in value:
+        _, days = decoded(np.unique(stamps), bool(dates))
+        stamps = stamps if dates else days[np.searchsorted(np.unique(stamps), stamps)] - day_offset()
+        stamps = stamps + value["time"] / (1 if clocks or value["time"].max() < 1 else 24)
+    numbers = np.full((grid.height, 1), np.nan)
+    numbers[rows, 0] = stamps
+    return Order(replace(grid.part(columns=columns[1:2]), numbers=numbers, codes=np.zeros_like(numbers, np.int32)), None, note)
+
+
+def _codes(value: dict[str, Floats], unit: str, usual: int) -> Floats | None:
+    """As 202401 or 20240105. A fiscal year runs on past December, and the rows show where it starts: in Japan, April.
+
+    None for years that start elsewhere, as some name them for their start and others for their end.
+    """
+    if unit == "week":
+        return 100 * value["year"] + value["week"]
+    month = value["month"] if unit == "month" else 3 * value["quarter"] - 2
 
     def codes_from(first_month: int) -> Floats:
-        codes = 100 * (year + (month < first_month)) + month
-        return 100 * codes + day[0] if day else codes
+        codes = 100 * (value["year"] + (month < first_month)) + month
+        return 100 * codes + value["day"] if "day" in value else codes
 
-    # A fiscal year runs on past December. The rows show where it starts; in Japan, that is April.
-    usual = 4 if names[columns[0]] == "年度" else 1
-    first_month = next((first for first in (usual, *range(1, 13)) if _are_sorted(codes_from(first)[used])), usual)
-    codes = codes_from(first_month)
-    if first_month not in (1, 4):  # Such years are named for their start by some and their end by others.
-        direction = "newest_first" if codes[used[0]] > codes[used[-1]] else "oldest_first"
-        return _ordered_by(table, names, *columns)._replace(dates=None, direction=direction)
-    numbers = np.append(np.full(body[0], np.nan), codes)[:, None]
-    return _ordered_by(replace(table.part(columns=columns[1:2]), numbers=numbers), names, *columns)
+    usual = usual if unit == "month" else 1
+    first_month = next((first for first in (usual, *range(1, 13)) if _are_sorted(codes_from(first))), usual)
+    return codes_from(first_month) if first_month in (1, 4) else None
 
 
-def _ordered_by(dates: Grid, names: Sequence[str], *columns: int) -> FoundOrder:
-    shown = listed([names[index] for index in columns])
-    return FoundOrder(dates, None, say(f"The rows are ordered by {shown}.", f"{shown}列の順に並べました。"))
-
-
-def _as_stamps(table: Grid, index: int, rows: Indices, name: str) -> Floats | None:
-    """The stamps of a column that tells the time. Empty for text dates that cannot be read, which must not pass."""
-    is_typed, first = are_typed_dates(table, index, rows), table.numbers[rows[0], index]
-    is_date, is_named = bool(_FULL_DATE_HEADER.search(folded(name))), _names_time(name)
-    could_be = first > _RECENT_SERIALS[0] / 2 or (1900 < first < 2100 and 0 < first % 1 < 0.13)  # As 2024.01 is.
-    if not (is_typed or is_named or could_be):
-        return None
-    values = Column(table, index, rows[:_TYPED_ROWS] if is_typed else rows).usable_numbers()
-    if 2 * np.isnan(values).sum() > len(values):
-        return values[:0] if is_typed or (is_date and table.codes[rows[0], index]) else None
-    values = values[~np.isnan(values)]
-    return values if is_typed or is_named or _are_plainly_dates(values) else None
+def _ordered_by(body: Body, columns: Sequence[int]) -> str:
+    shown = listed([body.names[index] for index in columns])
+    return say(f"The rows are ordered by {shown}.", f"{shown}列の順に並べました。")
 
 
 def _coding(stamps: Floats) -> str:
@@ -262,8 +295,9 @@ def _are_plainly_dates(values: Floats) -> bool:
     spacing = find_spacing(stamps)
     calendar = spacing.calendar
     if calendar.coding == "serial":
-        is_recent = _RECENT_SERIALS[0] <= stamps[-1] <= _RECENT_SERIALS[1]
+        is_recent = RECENT_SERIALS[0] <= stamps[-1] <= RECENT_SERIALS[1]
         is_usual = calendar.every in {"day": (1, 7, 14), "second": (calendar.every,)}.get(calendar.unit, (1, 3, 6, 12))
         if not (is_recent and is_usual):
             return False
-    return calendar.coding != "plain" and len(spacing.breaks) <= len(stamps) / 10
+    is_yearly = _are_years(stamps) and stamps[0] > 1800 and stamps[-1] <= 2100 and calendar.every in (1, 5, 10) and _are_sorted(values)
+    return (is_yearly or calendar.coding != "plain") and len(spacing.breaks) <= len(stamps) / 10

@@ -1,32 +1,29 @@
 """A series and its order as values in time, oldest first, with no hole that would change the lags unnoticed."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from xlregress.errors import UserError
 from xlregress.host import say
-from xlregress.inputs import notes
+from xlregress.inputs import doubts, notes
+from xlregress.inputs.blueprint import Blueprint
+from xlregress.inputs.body import Body
 from xlregress.inputs.calendars import Calendar, decoded
 from xlregress.inputs.column import Column
-from xlregress.inputs.grid import Grid, shortened
-from xlregress.inputs.layout import (
-    Layout,
-    as_column,
-    find_column,
-    find_header,
-    side_by_side,
-    table_names,
-    without_footnote,
-    word_at,
-)
-from xlregress.inputs.ordering import direction_named, direction_of, find_order, typed_as_dates, with_periods_read
+from xlregress.inputs.dataset import Dataset
+from xlregress.inputs.dates import utc_offset
+from xlregress.inputs.grid import Grid
+from xlregress.inputs.head import SLIP, kind_of
+from xlregress.inputs.layout import Layout, as_column, side_by_side
+from xlregress.inputs.ordering import Order, direction_named, direction_of, find_order, typed_as_dates
+from xlregress.inputs.periods import as_periods
 from xlregress.inputs.spacing import Spacing, find_spacing
-from xlregress.inputs.table_options import SeriesOptions
-from xlregress.inputs.text import is_quantity
-from xlregress.inputs.totals import total_rows
+from xlregress.inputs.table_options import ReadOptions, SeriesOptions, TableOptions
 from xlregress.inputs.values import not_a_vector
-from xlregress.table import Floats, Indices
+from xlregress.table import SHEET_ROWS, Floats, Indices
 
 _CYCLE_ENDS = (12, 23, 24, 28, 29, 30, 31, 52, 53, 365, 366)
 
@@ -34,48 +31,71 @@ _CYCLE_ENDS = (12, 23, 24, 28, 29, 30, 31, 52, 53, 365, 366)
 @dataclass(frozen=True, eq=False)
 class Series:
     name: str
-    values: Floats  # Oldest first.
+    values: Floats  # Oldest first. NaN for a hole, where holes are asked for.
     stamps: Floats | None  # Each value's date or period, as the user writes them.
     calendar: Calendar
     notes: tuple[str, ...]
     column: Column  # The cells that were read, under the header.
-    places: Indices  # Each value's place in `column`.
+    places: Indices  # Each value's place in `column`; -1 for a hole.
     layout: Layout
+    body: Body
+    ahead_places: Indices  # Of the rows that follow the last value in time.
 
     @staticmethod
-    def align(series: Grid, order: Grid | None, options: SeriesOptions) -> "Series":
+    def align(series: Grid, order: Grid | None, options: SeriesOptions, holes: bool = False) -> "Series":
         """`order` is a range of dates or periods, a cell that says "newest_first" or "oldest_first", or None."""
         direction = direction_of(order)
         if order is None or direction:
-            y = without_footnote(as_column(series))
-            return _read(y, None, find_header(y, None, options.headers, options.missing), direction, options)
-        if min(order.numbers.shape) > 1:
+            body = Body(as_column(series), 0, options)
+            return _read(body, body.read_y(), Order(None, direction), options, holes)
+        y, dates = side_by_side(series, order)
+        body = Body((as_periods(dates, 0, True) if dates.width == 1 else dates).joined(y), dates.width, options)
+        values = body.read_y()
+        found = Order(body.grid.part(columns=[0])) if dates.width == 1 else find_order(body, body.rows[~np.isnan(values)])
+        if not found.dates:
             raise not_a_vector(order.name, order.numbers.shape)
-        y, dates = side_by_side(series, with_periods_read(order))
-        header = find_header(y, dates, options.headers, options.missing)
-        if header is None and options.headers == "auto" and word_at(dates, 0, 0) and not is_quantity(dates.label(0, 0)):
-            header = 0  # The series is named by a number, as a Japanese share is.
-        return _read(y, dates, header, None, options, labels=dates)
+        return _read(body, values, found, options, holes)
 
     @staticmethod
-    def from_table(table: Grid, y_name: str, order: str | None, options: SeriesOptions) -> "Series":
+    def several(series: Grid, order: Grid | None, options: SeriesOptions, holes: bool = False) -> "list[Series | UserError]":
+        """One for each column, or the reason why there is none."""
+        columns = [series] if min(series.numbers.shape) == 1 else [series.part(columns=[at]) for at in range(series.width)]
+        return [_or_error(Series.align, column, order, options, holes) for column in columns]
+
+    @staticmethod
+    def from_table(table: Grid, y: str | int, order: str | None, options: SeriesOptions, holes: bool = False) -> "Series":
         """`order` is a column's name, "newest_first" or "oldest_first". With None, the table is searched for dates."""
-        header, names = table_names(table, options.headers, y_name)
-        target = find_column(names, y_name, table.name)
-        dates, direction = None, direction_named(order or "")
-        found: list[str] = []
-        if order is None:
-            dates, direction, *found = find_order(table, header, names, target, options.missing)
-        elif not direction:
-            if (at := find_column(names, order, "order")) == target:
-                raise UserError(
-                    f"order: {notes.listed([y_name])} is the series itself. Name the column of dates.",
-                    f"order: {notes.listed([y_name])}は系列そのものです。日付の列を指定してください。",
-                )
-            dates = with_periods_read(table.part(columns=[at]))
-        series = _read(table.part(columns=[target]), dates, header, direction, options, labels=table)
-        name = series.name if header is None else names[target]
-        return replace(series, name=name, notes=(series.notes[0], *found, *series.notes[1:]))
+        body = Body.in_table(table, y, options)
+        return _in_table(body, body.read_y(), order, options, holes)
+
+    @staticmethod
+    def by(
+        table: Grid, y: str | int, by: str, order: str | None, options: SeriesOptions, holes: bool = False
+    ) -> "dict[str, Series | UserError]":
+        """One for each level of the column `by`, or the reason why there is none."""
+        body = Body.in_table(table, y, options)
+        values, found = body.read_y(), {}
+        places, levels = body.column(body.find(by, "--by")).levels()
+        for at, level in enumerate(levels):
+            part = copy(body)
+            part.rows = body.rows[places == at]
+            if not np.isnan(values[places == at]).all():
+                found[level] = _or_error(_in_table, part, values[places == at], order, options, holes)
+        return found
+
+    def drivers(self, known_x: Grid | None, options: SeriesOptions) -> tuple[Blueprint, Floats]:
+        """A row of x for each value, with NaN for gaps. Without `known_x`, the options name columns of the series' table."""
+        shared = {each.name: getattr(options, each.name) for each in fields(TableOptions) if hasattr(options, each.name)}
+        grid, target, read = self.body.grid, self.body.target, TableOptions(**shared | {"gaps": "fill", "time": "none"})
+        data = Dataset.align(grid.part(columns=[target]), known_x, read) if known_x else Dataset.from_table(grid, target, read)
+        x = np.full((grid.height + 1, data.x.shape[1]), np.nan)
+        x[data.rows - grid.first_row] = data.x
+        return data.blueprint, x[np.where(self.places < 0, -1, self.places + self.layout.body.start)]
+
+    def ahead(self, blueprint: Blueprint) -> Floats:
+        """The drivers in the rows of the series' table that follow its last value."""
+        indices = [each.position + (each.position >= self.body.target) for each in blueprint.predictors]
+        return blueprint.read_at(self.body.grid, self.layout, indices).x[self.ahead_places]
 
     def where(self, at: int) -> str:
         """The cell of a value, for a message."""
@@ -89,72 +109,92 @@ class Series:
             )
 
 
-def _read(
-    y: Grid,
-    dates: Grid | None,
-    header: int | None,
-    direction: str | None,
-    options: SeriesOptions,
-    labels: Grid | None = None,
-) -> Series:
-    """`y` and `dates` are single columns of one height. `labels` holds the cells that may mark a row as a total."""
-    layout = Layout(y.height, header, y.across)
-    name = "" if header is None else y.label(header, 0)[:100]
-    column = Column(y, 0, layout.body, name, options.missing)
-    values = column.numbers()
-    places = np.flatnonzero(~np.isnan(values))
-    if not len(places):
-        raise UserError(
-            f"{y.name} holds no numbers. Select the cells that hold the series.",
-            f"{y.name} に数値がありません。系列の値が入ったセルを選んでください。",
-        )
-    top = layout.body.start
-    is_total = total_rows(labels, values[places], places + top)
-    totals, places = places[is_total] + top, places[~is_total]
-    offered = y.filled[layout.body, 0] | (dates.filled[layout.body, 0] if dates else False)
-    offered[places[0] : places[-1]] |= dates is None
-    found = [notes.rows_used(len(places), int(offered.sum()))]
-    if header is not None and not (dates and word_at(dates, header, 0)) and not (labels and labels.width > 1):
-        found.append(notes.header_row(header + y.first_row))
-    if len(totals):
-        found.append(notes.rows_left_out(totals + y.first_row, str(notes.TOTAL)))
-    if len(blanks := np.flatnonzero(offered & np.isnan(values))):
-        found.append(notes.rows_left_out(blanks + top + y.first_row, say("no value", "値がない")))
+def _or_error(read: Callable[..., Series], *arguments: object) -> Series | UserError:
+    try:
+        return read(*arguments)
+    except UserError as error:
+        return error
 
-    stamps, calendar = None, Calendar()
+
+def _in_table(body: Body, values: Floats, order: str | None, options: SeriesOptions, holes: bool) -> Series:
+    found = find_order(body, body.rows[~np.isnan(values)]) if order is None else Order(None, direction_named(order))
+    if order is not None and not found.direction:
+        if (at := body.find(order, "order")) == body.target:
+            raise UserError(
+                f"order: {notes.listed([body.y_name])} is the series itself. Name the column of dates.",
+                f"order: {notes.listed([body.y_name])}は系列そのものです。日付の列を指定してください。",
+            )
+        found = Order(as_periods(body.grid, at, True))
+    return _read(body, values, found, options, holes)
+
+
+def _read(body: Body, values: Floats, order: Order, options: SeriesOptions, holes: bool) -> Series:
+    """`values` are for the body's rows."""
+    layout, dates, has_value = body.layout, order.dates, ~np.isnan(values)
+    top = layout.body.start
+    column = replace(body.column(body.target), rows=layout.body)
+    by_place, places = np.full(layout.height - top, np.nan), body.rows[has_value] - top
+    by_place[places] = values[has_value]
+    blanks = body.rows[~has_value]
+    is_inside = (blanks > places[0] + top) & (blanks < places[-1] + top)
+    blanks = blanks[body.grid.part(columns=[body.target]).filled[blanks, 0] | (dates.filled[blanks, 0] if dates else is_inside)]
+    found = [notes.rows_used(len(places), len(places) + len(blanks) + body.summaries), *[order.note] * bool(order.note), *body.notes]
+    if len(blanks):
+        found.append(notes.rows_left_out(blanks + body.grid.first_row, say("no value", "値がない")))
+
+    stamps, calendar, may_close = None, Calendar(), options.gaps == "skip"
     if dates is None:
-        holes = places[:-1][np.diff(places) > 1] + 1
-        holes = holes[np.isnan(values[holes])]  # A subtotal leaves none.
-        if len(holes) and options.gaps != "skip":
-            raise _blank(column.where(int(holes[0])))
-        found += [_closed(len(holes))] * bool(len(holes))
-        places = places[::-1] if direction == "newest_first" else places
+        step = -1 if order.direction == "newest_first" else 1
+        steps = np.diff(np.flatnonzero(has_value))
+        if (steps > 1).any() and not (may_close or holes):
+            raise _blank(column.where(int(body.rows[np.flatnonzero(has_value)[:-1][steps > 1][0] + 1] - top)))
+        found += [_closed(int((steps > 1).sum()))] * bool(may_close and (steps > 1).any())
+        places, steps = places[::step], steps[::step]
+        ahead = (body.rows - top)[::step][step * (body.rows - top)[::step] > step * places[-1]]
     else:
-        dated = Column(dates, 0, layout.body, "" if header is None else dates.label(header, 0), options.missing)
-        stamps, places = _in_time(dated, places, top)
+        header = "" if layout.header is None else dates.label(layout.header, 0)
+        dated = Column(dates, 0, layout.body, header, options.missing)
+        stamps, places = _in_time(dated, places, top, options)
+        steps, ahead = np.ones(len(places) - 1), body.rows[~has_value] - top
+        later = dated.usable_numbers()[ahead] if len(ahead) else stamps[:0]
+        ahead = ahead[np.argsort(later)][np.sort(later) > stamps[-1]]
         if len(stamps) > 1:
-            spacing = find_spacing(stamps, typed_as_dates(dates, 0, int(places[0]) + top))
-            if options.gaps != "skip":
+            spacing = find_spacing(stamps, typed_as_dates(dates, 0, int(places[0]) + top) or dates.origin(0).is_dated)
+            steps = np.maximum(spacing.steps, 1)
+            if not (may_close or (holes and steps.sum() < min(20 * len(steps), SHEET_ROWS))):
                 _check_unbroken(spacing, stamps, places, column, dated)
             calendar = Calendar() if np.isnan(spacing.steps).any() else spacing.calendar
-            found += _calendar_notes(spacing, stamps)
-    return Series(name or "y", values[places], stamps, calendar, tuple(found), column, places, layout)
+            found += _calendar_notes(spacing, stamps, may_close)
+    if holes and not may_close and (steps > 1).any():
+        ticks = np.append(0, steps.cumsum()).astype(np.intp)
+        known, places = places, np.full(ticks[-1] + 1, -1)
+        places[ticks] = known
+        if stamps is not None:
+            known_stamps, stamps = stamps, calendar.stamps(np.arange(-ticks[-1], 1)).astype(float)
+            stamps[ticks] = known_stamps
+    values = np.where(places < 0, np.nan, by_place[places])
+    return Series(body.y_name, values, stamps, calendar, tuple(found), column, places, layout, body, ahead)
 
 
-def _in_time(dated: Column, places: Indices, top: int) -> tuple[Floats, Indices]:
+def _in_time(dated: Column, places: Indices, top: int, options: ReadOptions) -> tuple[Floats, Indices]:
     """The stamps of the rows that have a value, ascending, and those rows' places."""
     # A remark under the table stands in no row with a value, so only those rows must hold dates.
     with_value = replace(dated, rows=places + top)
+    with_value.check_formulas()
     for at in np.flatnonzero(np.isnan(with_value.usable_numbers()))[:1].tolist():
-        if word_at(dated.grid, row := int(places[at]) + top, 0):
-            shown = shortened(dated.grid.label(row, 0))
+        if kind_of(shown := with_value.shown(at)) >= SLIP:
             raise UserError(
                 f'{with_value.where(at)}: "{shown}" is not a date with a year. Write it as 2024-01-05, or give the '
                 "order as oldest_first or newest_first.",
                 f"{with_value.where(at)}: 「{shown}」は年を含む日付として読めません。2024-01-05 のように書くか、"
                 "order を oldest_first か newest_first にしてください。",
             )
+    if not options.as_is:
+        doubts.check_swapped_dates(with_value)
     stamps = with_value.numbers()
+    if with_value.has_text:  # Across a change of the clocks, every time is given as the latest one is.
+        offsets = np.array([*map(utc_offset, with_value.texts)])[with_value.slots]
+        stamps = stamps - (offsets - offsets[np.argmax(stamps)])
     for place in places[np.isnan(stamps)][:1].tolist():
         raise UserError(
             f"{dated.where(place)}: there is no date for the value beside it. Enter the date, or clear the value.",
@@ -162,7 +202,7 @@ def _in_time(dated: Column, places: Indices, top: int) -> tuple[Floats, Indices]
         )
     order = np.argsort(stamps, kind="stable")
     stamps, places = stamps[order], places[order]
-    for at in np.flatnonzero(np.diff(stamps) == 0)[:1].tolist():
+    for at in np.flatnonzero(np.diff(stamps) <= 1e-14 * np.abs(stamps[1:]))[:1].tolist():
         first, again = places[at : at + 2].tolist()
         coding, _ = decoded(stamps, typed_as_dates(dated.grid, 0, again + top))
         date, other = Calendar(coding=coding).label(stamps[at]), first + top + dated.grid.first_row
@@ -224,7 +264,7 @@ def _closed(holes: int) -> str:
     )
 
 
-def _calendar_notes(spacing: Spacing, stamps: Floats) -> list[str]:
+def _calendar_notes(spacing: Spacing, stamps: Floats, may_close: bool) -> list[str]:
     calendar = spacing.calendar
     first, last = calendar.label(stamps[0]), calendar.label(stamps[-1])
     if np.isnan(spacing.steps).any():
@@ -244,4 +284,4 @@ def _calendar_notes(spacing: Spacing, stamps: Floats) -> list[str]:
                 f"週末・定休日 {spacing.days_off:,} 日と休日 {spacing.holidays:,} 日は、欠落とせずに飛ばしました。",
             )
         )
-    return found + [_closed(len(spacing.breaks))] * bool(len(spacing.breaks))
+    return found + [_closed(len(spacing.breaks))] * bool(may_close and len(spacing.breaks))

@@ -16,6 +16,7 @@ _BROKEN = re.compile(r"#([^\W\d]+(/0)?[!?]|getting_data|#+)")
 _GAPS = {"", "#n/a", "#nv", "n/a", "n.a.", "nan", "null", "<na>", ".", "..", "...", "?", "欠測", "欠損"}
 # Among categories these can be levels: North America, no treatment, a negative test.
 _GAPS_AMONG_NUMBERS = _GAPS | {"na", "nd", "n.d.", "none", "missing", "-", "--", "---", "–", "—", "―", "ー", "不明"}
+_GAPS_AMONG_NUMBERS |= {"***", "****", ":"}
 
 _SIGNS = {"Sc", "Pd", "Pe", "Pf", "Po"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
@@ -26,6 +27,8 @@ _DRESSED = re.compile(
     r"(?P<digits>[\d.,]+(?:[ '’]\d[\d.,]*)*)(?P<exponent>e[+-]?\d+)? ?(?P<after>[%€$円])?(?P<close>\))?",
     re.ASCII,
 )
+_MULTIPLE = re.compile(r"([-+]?[$¥€£]?\d[\d.,]*)([kKMB])")
+_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9}
 _CONVENTIONS = {
     "point": (re.compile(r"(\d*|[1-9]\d{0,2}([, '’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"), "."),
     "comma": (re.compile(r"(\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d+)?"), ","),
@@ -79,6 +82,16 @@ def share_a_unit(texts: Iterable[str]) -> bool:
     # Letters before a number make an ID. A currency is a symbol, or punctuation if a file's encoding was mistaken.
     [(after, before)] = units
     return bool(after) or any(not mark.isascii() and unicodedata.category(mark) in _SIGNS for mark in before)
+
+
+def with_multiples(texts: Sequence[str]) -> Sequence[str]:
+    """If a column's words are all amounts such as 1.20K and 3.5M, each as 1.20e3. Alone, 3B or 0.5M may be a level."""
+    found = {text: _MULTIPLE.fullmatch(text.strip()) for text in texts if text.rstrip()[-1:] in _POWERS}
+    if not all(found.values()) or not any(re.search(r"[Kk]|\.\d\d|[$¥€£]", text) for text in found):
+        return texts
+    if any(is_word(text) for text in texts if text not in found):
+        return texts
+    return [f"{parts[1]}e{_POWERS[parts[2]]}" if (parts := found.get(text)) else text for text in texts]
 
 
 def is_bare_word(text: str) -> bool:
@@ -168,9 +181,9 @@ def _with_years_settled(
 
 
 def _look_grouped(texts: Sequence[str]) -> bool:
-    """Euros, or "1.200" beside "950": whoever writes zeros to fill three decimals writes them on every number."""
+    """Euros, or "1.234" beside "955", or "1.200" beside "7": whoever fills three decimals does so on every number."""
     has_filling_zero = any(re.search(r"\.\d\d0$", text) for text in texts)
-    return any("€" in text or (has_filling_zero and text.lstrip("-").isdigit()) for text in texts)
+    return any("€" in text or re.fullmatch(r"-?\d+" if has_filling_zero else r"-?\d{3}", text) for text in texts)
 
 
 def has_decimal_comma(texts: Iterable[str]) -> bool:
