@@ -31,7 +31,7 @@ class Doubt(UserError):
     def __init__(self, question: str, yes: Answer, no: Answer) -> None:
         self.question, self.yes, self.no = question, yes, no
         advice = say(
-            f" If so, add the option {yes.options}; if not, {no.options}",
+            f" If so, add {yes.options} to the options. If not, add {no.options} to them.",
             f"そうならオプション {yes.options} を、違うなら {no.options} を加えてください。",
         )
         super().__init__(question + advice, question + advice)

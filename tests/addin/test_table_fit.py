@@ -10,6 +10,7 @@ from tests.host.missing_members import press_esc
 from xlregress import progress
 from xlregress.addin.buttons import table_fit
 from xlregress.host import date_epoch
+from xlregress.inputs.body import Body
 from xlregress.reports.analysis import Request
 from xlregress.sample_data import CITIES, generated_prices
 
@@ -103,7 +104,7 @@ def test_the_table_and_y_follow_the_selection_and_the_click(excel, analysed, sel
     excel.answers = [click]
     assert excel.press("FitOls") is None
     [(request, _)] = analysed
-    assert (request.table.numbers.shape, request.y) == (shape, y)
+    assert (request.table.numbers.shape, Body.in_table(request.table, request.y, request.options).y_name) == (shape, y)
 
 
 def test_the_options_box_reaches_the_fit_and_is_shown(excel, analysed):

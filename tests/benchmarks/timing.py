@@ -7,7 +7,6 @@ import time
 import numpy as np
 
 from tests.support import ROOT
-from xlregress.inputs import grid
 from xlregress.table import ExcelError
 from xlregress.worksheet import cache
 
@@ -27,7 +26,6 @@ def afresh(function, *arguments):
 
     def work():
         cache.entries.clear()
-        grid._recent.clear()
         result = function(*arguments)
         assert not isinstance(result if not isinstance(result, list | tuple) else result[0][0], ExcelError), result
         return result

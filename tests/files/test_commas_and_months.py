@@ -105,7 +105,7 @@ def test_months_are_dates_and_leave_the_decimal_mark_alone(read, layout, delimit
 
 def test_a_month_does_not_make_a_thousand_a_decimal(read):
     with pytest.raises(UserError, match="two different numbers"):
-        read("Monat;y\n10.2024;950\n11.2024;1.200\n12.2024;980\n", "y")
+        Dataset.from_table(read("Monat;y\n10.2024;950\n11.2024;1.200\n12.2024;980\n", "y"), "y", TableOptions())
 
 
 @pytest.mark.parametrize(

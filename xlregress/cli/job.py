@@ -93,14 +93,13 @@ class Job:
             self.predict,
             first.name,
             encoding=self.encoding,
-            has_y=False,
             needs_several=bool(others),
             contents=as_fitted,
         )
 
 
 def _as_json(analysis: Analysis, predicted: Table) -> str:
-    saved = read_model(read_grid(analysis.model_table, "model", remember=False))
+    saved = read_model(read_grid(analysis.model_table, "model"))
     found: dict[str, object] = {key: value for key, value in saved.items.items() if not isinstance(value, Grid)}
     found["notes"] = [note for [note] in saved.block("notes").cells()]
     found |= analysis.json_fields()

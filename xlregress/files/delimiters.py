@@ -1,37 +1,48 @@
 """What separates the fields of a text file, where a comma may also be a part of a number."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from xlregress.errors import UserError
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.text import folded, is_word, readings
 
 _DELIMITERS = "\t;|,"  # In a tie the first wins: a comma may also be a decimal mark.
-_SAMPLE = 100_000
 
 
-def records(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(map(str.strip, lines) if delimiter == " " else lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def find_delimiter(text: str, name: str, column: str, needs_several: bool) -> str:
+def has_number(fields: list[str]) -> bool:
+    return any(re.search(r"\d", text) and not is_word(text) for text in fields)
+
+
+def find_delimiter(lines: list[str], name: str, column: str, needs_several: bool) -> str:
     """`column` is the one that the user has asked for, and `needs_several` says that one column would not do."""
-    sample = text[:_SAMPLE]
-    delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
-    lines = sample.splitlines()[: -1 if len(text) > _SAMPLE else None]
-    if delimiter == "," and _is_one_column(list(map(folded, lines)), name, folded(column), needs_several):
+    rows = [line for line in lines if not line.startswith("# ")][:200]
+    counts = {candidate: _regularity(rows, candidate) for candidate in _DELIMITERS}
+    delimiter = max(counts, key=counts.__getitem__)
+    # Spaces also stand inside one date or one number, and beside a decimal comma.
+    apart = [row for row in rows if not readings(folded(row)) and re.search(r"(^|\s)-?\d+([.,]\d+)?(\s|$)", row)]
+    is_spaced = _regularity(apart, " ") >= max(2, len(rows) / 3) and _regularity(rows, " ") > counts[delimiter]
+    if is_spaced and not (is_word(column) and any(folded(column) in map(folded, row.split(delimiter)) for row in rows)):
+        return " "
+    if delimiter == "," and _is_one_column(
+        [folded(line) * (line[:2] != "# ") for line in lines], name, folded(column), needs_several
+    ):
         return _DELIMITERS[0]
     return delimiter
 
 
-def _regularity(text: str, delimiter: str) -> int:
-    """How many of the first lines the delimiter splits into one number of fields. csv.Sniffer fails under a title."""
-    widths = Counter(len(fields) for fields in islice(records(text, delimiter), 200) if len(fields) > 1)
+def _regularity(lines: list[str], delimiter: str) -> int:
+    """How many lines the delimiter splits into one number of fields. csv.Sniffer fails under a title."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        widths.update(len(fields) for fields in records(lines, delimiter) if len(fields) > 1)
     return max(widths.values(), default=0)
 
 

@@ -98,7 +98,10 @@ class Blueprint:
     def locate(self, grid: Grid, header: int | None) -> list[int]:
         """Each predictor's column in the grid: by name where it has a header, else by position."""
         if header is not None and (self.named or len(self.predictors) > 1):
-            names = column_names(grid, find_head(grid, _PLAIN, header=header).rows if len(grid.filled_in(header)) < grid.width else [header])
+            names = column_names(
+                grid,
+                find_head(grid, _PLAIN, header=header).rows if len(grid.filled_in(header)) < grid.width else [header],
+            )
             index_of = {level_key(name): index for index, name in enumerate(names[: grid.width - grid.is_joined])}
             for name in (predictor.name for predictor in self.predictors if level_key(predictor.name) not in index_of):
                 if not self.named:

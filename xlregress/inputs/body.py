@@ -1,6 +1,5 @@
 """A table's body: the rows between its head and its foot, without the summaries among them."""
 
-
 import numpy as np
 
 from xlregress.errors import UserError
@@ -48,7 +47,7 @@ class Body:
             return Body(table, y, options)
         if options.headers != "no" and (found := cell_named(table, y)):
             row, column = found
-            if not _runs_across(table, row, column):
+            if not runs_across(table, row, column):
                 return Body(table, column, options, row)
             top = find_head(table, options).header or 0
             return Body(table.part(slice(top, None)).turned(), row - top, options, column)
@@ -68,7 +67,14 @@ class Body:
         # A slice selects without a copy.
         is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and bool(np.all(np.diff(rows) > 0))
         header = "" if self.head.header is None else self.y_name if index == self.target else self.names[index]
-        return Column(self.grid, index, slice(rows[0], rows[-1] + 1) if is_run else rows, header, self.options.missing, self.decimal)
+        return Column(
+            self.grid,
+            index,
+            slice(rows[0], rows[-1] + 1) if is_run else rows,
+            header,
+            self.options.missing,
+            self.decimal,
+        )
 
     def numbers(self, column: Column) -> Floats:
         """Of a column that is to be fitted."""
@@ -94,7 +100,9 @@ class Body:
     def named(self, key: str) -> list[int]:
         """The columns that an option names."""
         wanted = getattr(self.options, key, ())
-        return [self.find(name, f"options, {key}") for name in (wanted if isinstance(wanted, tuple) else [wanted]) if name]
+        return [
+            self.find(name, f"options, {key}") for name in (wanted if isinstance(wanted, tuple) else [wanted]) if name
+        ]
 
     def read_y(self) -> Floats:
         """For `rows`, which lose their summaries here. NaN for a gap."""
@@ -106,12 +114,19 @@ class Body:
             )
         if self.options.as_is:
             return y
-        known = np.isin(self.rows + self.grid.first_row, list(self.grid.totals)) if self.grid.totals else np.zeros(len(y), bool)
+        known = (
+            np.isin(self.rows + self.grid.first_row, list(self.grid.totals))
+            if self.grid.totals
+            else np.zeros(len(y), bool)
+        )
         places = np.flatnonzero(~np.isnan(y) & ~known)
         rows = self.rows[places]
         if len(hidden := rows[np.isin(rows + self.grid.first_row, list(self.grid.hidden))] if self.grid.hidden else ()):
             where = self.grid.where_rows(hidden)
-            question = say(f"{where}: a filter hides these. Are only the visible rows meant?", f"{where}はフィルターで非表示です。表示中の行だけを使いますか。")
+            question = say(
+                f"{where}: a filter hides these. Are only the visible rows meant?",
+                f"{where}はフィルターで非表示です。表示中の行だけを使いますか。",
+            )
             raise doubts.about_rows(self.grid, hidden, question)
         sure, doubtful = summary_rows(self.grid, rows, self._figures(rows, y[places]), self.named("categories"))
         if doubtful.any():
@@ -124,7 +139,7 @@ class Body:
         known[places[sure]] = True
         self.note_rows(self.rows[known], str(notes.TOTAL))
         self.rows, y, self.summaries = self.rows[~known], y[~known], int(known.sum())
-        doubts.check_values(self.column(self.target), y)
+        doubts.check_values(self.column(self.target), y, is_y=True)
         return y
 
     def note_rows(self, rows: Indices, why: str) -> None:
@@ -160,31 +175,31 @@ class Body:
         self.rows = self.rows[~is_skipped]
 
     def _cut_foot(self) -> None:
-        """Leaves out the notes under the table, and a second table."""
+        """Words where y should be are a note, a second header, or a slip. Only a slip has values beside it."""
         grid, y, rows = self.grid, self.target, self.rows
         self._end = grid.height
         codes = grid.codes[rows, y]
         if not codes.any() or not (has_y := np.flatnonzero(~np.isnan(self.column(y).usable_numbers()))).size:
             return
-        # Words where y should be are a note, a header, or a slip. Only a slip has values beside it.
         places = np.setdiff1d(np.flatnonzero(codes), has_y)[:HEAD_ROWS]
         kinds = kinds_at(grid, rows[places], self.options.missing)
-        has_values = np.isin(kinds[:, self.head.numeric], (NUMBER, DATE)).any(axis=1)
-        is_broken_y = [is_broken(folded(grid.texts[code])) for code in codes[places].tolist()]
-        is_words = (kinds[:, y] >= SLIP) & ~has_values & ~np.array(is_broken_y, bool)
-        counts = dict(zip(places[is_words].tolist(), (kinds[is_words] >= SLIP).sum(axis=1).tolist(), strict=True))
-        names = dict(zip(places.tolist(), (kinds[:, self.head.numeric] == WORD).sum(axis=1).tolist(), strict=True))
-        for at in counts:
+        is_words = (kinds[:, y] >= SLIP) & ~np.isin(kinds[:, self.head.numeric], (NUMBER, DATE)).any(axis=1)
+        for at, row in zip(places[is_words].tolist(), kinds[is_words], strict=True):
+            label, count = grid.label(rows[at], y), np.count_nonzero(row >= SLIP)
             empty = [place for place in range(max(at - 8, has_y[0]), at) if not grid.filled_in(rows[place])]
-            is_repeated = grid.label(rows[at], y) == self.y_name
-            if at > has_y[-1] and (empty or is_repeated or counts[at] == 1 < grid.width):
+            is_repeated = label == self.y_name
+            if is_broken(folded(label)) or at < has_y[0]:
+                continue
+            if at > has_y[-1] and (empty or is_repeated or count == 1 < grid.width):
                 self.rows = rows[: max(empty[0] if empty else at, has_y[-1] + 1)]
                 self._end = self.rows[-1] + 1
-                return
-            if has_y[0] < at < has_y[-1] and (is_repeated or names[at] > 1 or (empty and counts[at] > 1)):
-                return self._cut_second_table(empty[0] + 1 if empty else at, at, list(counts), bool(empty) and not is_repeated)
+                break
+            if at < has_y[-1] and (is_repeated or (row[self.head.numeric] == WORD).sum() > 1 or (empty and count > 1)):
+                start = empty[0] + 1 if empty else at
+                self._cut_second_table(start, at, places[is_words], bool(empty) and not is_repeated)
+                break
 
-    def _cut_second_table(self, start: int, header: int, headers: list[int], is_other: bool) -> None:
+    def _cut_second_table(self, start: int, header: int, headers: Indices, is_other: bool) -> None:
         """It is surely another table if it is set apart and has other names. Else it may go on with this one."""
         rows, below = self.rows, np.arange(self.rows[start], self.grid.height)
         if self.options.as_is:
@@ -202,9 +217,7 @@ class Body:
             raise doubts.about_rows(self.grid, below, question)
 
 
-def _runs_across(table: Grid, row: int, column: int) -> bool:
+def runs_across(table: Grid, row: int, column: int) -> bool:
     """Whether a name stands among other names, with its numbers beside it and not under it."""
-    beside, under = table.numbers[row, column:], table.numbers[row:, column]
-    return row > 0 and np.isnan(under).all() and np.count_nonzero(~np.isnan(beside)) > max(len(beside) / 4, 3) and not any(
-        kind_of(table.texts[code]) in (NUMBER, DATE) for code in table.codes[row : row + HEAD_ROWS, column].tolist()
-    )
+    kinds = kinds_at(table, np.arange(row, min(row + 20, table.height)))[:, column:]
+    return row > 0 and kinds[0, 0] == WORD and NUMBER not in kinds[:, 0] and bool((kinds[0] == NUMBER).sum() > 3)

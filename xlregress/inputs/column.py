@@ -136,7 +136,10 @@ class Column:
                 en = f"If it marks a gap, add missing={shown}; for a level, see categories="
                 ja = f"欠損なら missing={shown} を加え、水準なら categories= を使います。"
             else:
-                en, ja = f"Enter a number, or leave the row out with skip_rows={row}", f"数値を入れるか、skip_rows={row} でこの行を除いてください。"
+                en, ja = (
+                    f"Enter a number, or leave the row out with skip_rows={row}",
+                    f"数値を入れるか、skip_rows={row} でこの行を除いてください。",
+                )
             count = np.count_nonzero(~np.isnan(self._values))
             others = f", but {count:,} other {'cell is a number' if count == 1 else 'cells are numbers'}"
             raise UserError(
@@ -232,11 +235,14 @@ class Column:
 
     @cached_property
     def _meanings(self) -> list[tuple[float, ...]]:
-        # One more cell in the known convention settles the column as any other would.
-        mark = ("comma" if any("," in text for text in self.texts) else "point") if self.decimal == "as is" else self.decimal
-        # Without one, a whole number such as 955 beside "1.234" is cause to doubt.
-        whole = self.cells[(self.cells % 1 == 0) & (np.abs(self.cells) < 1000)]
-        texts = [*self.texts, _SETTLING.get(mark) or (number_label(np.abs(whole).max()) if len(whole) else "")]
+        texts = list(self.texts)
+        if any(re.search(r"[.,]\d{3}(?!\d)", text) for text in texts):
+            # One more cell in the known convention settles the column as any other would. Without one, a whole number
+            # such as 955 is cause to doubt "1.234".
+            own = "comma" if any("," in text for text in texts) else "point"
+            whole = np.abs(self.cells[(self.cells % 1 == 0) & (np.abs(self.cells) < 1000)])
+            hint = _SETTLING.get(own if self.decimal == "as is" else self.decimal)
+            texts.append(hint or (number_label(whole.max()) if len(whole) else ""))
         meanings = read_together(texts, lambda: self.grid.has_decimal_comma, self.dates)
         # Such a month cannot simply be read: among the rows to predict, a lone 11.2024 would pass for a number.
         months = dotted_months(self.texts)

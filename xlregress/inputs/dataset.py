@@ -116,17 +116,17 @@ def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, ma
         for predictor in read if len(without) else ():
             body.column(predictor.position + (predictor.position >= body.target), without).check_formulas()
         lost = {body.names.index(each.name): gaps for each, values in read.items() if (gaps := np.isnan(values)).any()}
-        incomplete = np.count_nonzero(np.any(list(lost.values()), axis=0))
+        incomplete = int(np.any(list(lost.values()), axis=0).sum())
         if incomplete and (options.gaps == "fill" or (may_fill and not options.gaps and 10 * incomplete > len(y))):
             body.notes.append(notes.gaps_filled([body.names[index] for index in lost], incomplete, not options.gaps))
             lost = {}
     weights = _weights(body, *weights_at) if weights_at else None
     for index in groups_at:
         body.column(index).check_formulas()
-    groups = body.column(*groups_at).levels()[0] if groups_at else None
+    groups = body.column(groups_at[0]).levels()[0] if groups_at else None
     times = None if options.time.casefold() == "none" else row_times(body, *time_at)
-    for index, values in ((*at, of) for at, of in ((weights_at, weights), (groups_at, groups), (time_at, times)) if at):
-        lost[index] = np.isnan(values)
+    for columns, of in ((weights_at, weights), (groups_at, groups), (time_at, times)):
+        lost |= {index: np.isnan(of) for index in columns if of is not None}
     kept = _complete_rows(body, {index: gaps for index, gaps in lost.items() if gaps.any()}, can_ignore=not fitted)
 
     rows = body.rows[kept] + body.grid.first_row
@@ -189,7 +189,10 @@ def _complete_rows(body: Body, lost: dict[int, Mask], can_ignore: bool) -> Mask 
     if not lost:
         return slice(None)
     incomplete = np.any(list(lost.values()), axis=0)
-    count, names = int(incomplete.sum()), notes.listed([body.names[index] for index in lost][:4]) + "…" * (len(lost) > 4)
+    count, names = (
+        int(incomplete.sum()),
+        notes.listed([body.names[index] for index in lost][:4]) + "…" * (len(lost) > 4),
+    )
     if 2 * count <= len(incomplete):
         body.note_rows(body.rows[incomplete], say(f"no usable value in {names}", f"{names}に使える値がない"))
         return ~incomplete

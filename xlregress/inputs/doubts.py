@@ -34,24 +34,36 @@ def placeholders_in(numbers: Floats) -> list[str]:
     return [number_label(end) for end in ends & _PLACEHOLDERS]
 
 
-def check_values(column: Column, values: Floats) -> None:
+def check_values(column: Column, values: Floats, is_y: bool = False) -> None:
     """For a column of numbers that is to be fitted."""
-    _check_placeholders(column, values)
+    _check_placeholders(column, values, is_y)
     if not column.has_text:
         return
     signs = [re.search(r"[$¥€£₹₩]|$", text.translate(_CURRENCIES))[0] for text in column.texts]  # type: ignore[index]
     if len(set(signs) - {""}) > 1:
         first = column.first([bool(sign) for sign in signs])
         other = column.first([sign not in ("", signs[column.slots[first]]) for sign in signs])
-        _stop(column, first, other, "is in another currency than", "とは通貨が違います", "Convert them to one", "通貨をそろえて")
-    short, long = ([bool(re.fullmatch(shape, text)) for text in column.texts] for shape in (r"\d+:\d\d", r"\d+:\d\d:.+"))
+        _stop(
+            column,
+            first,
+            other,
+            "is in another currency than",
+            "とは通貨が違います",
+            "Convert them to one",
+            "通貨をそろえて",
+        )
+    short, long = (
+        [bool(re.fullmatch(shape, text)) for text in column.texts] for shape in (r"\d+:\d\d", r"\d+:\d\d:.+")
+    )
     if any(short) and any(long):
         cause = "could be minutes and seconds, or hours and minutes, beside", "と並ぶと、分と秒とも時と分とも読めます"
         _stop(column, column.first(long), column.first(short), *cause, "Write all as 0:58:30", "0:58:30 の形にそろえて")
     clocks = [text for text, is_short in zip(column.texts, short, strict=True) if is_short]
     if len(clocks) > 1 and all(text.startswith("1:") for text in clocks):
         where, shown = column.where(at := column.first(short)), column.shown(at)
-        question = say(f'{where}: is "{shown}" a ratio, and not a time?', f"{where}: 「{shown}」は時刻ではなく比ですか。")
+        question = say(
+            f'{where}: is "{shown}" a ratio, and not a time?', f"{where}: 「{shown}」は時刻ではなく比ですか。"
+        )
         raise Doubt(question, Answer(say("Ratios", "比"), f"categories={column.option_name}"), _as_it_stands())
     check_swapped_dates(column)
 
@@ -73,14 +85,14 @@ def check_swapped_dates(column: Column) -> None:
         )
 
 
-def _check_placeholders(column: Column, values: Floats) -> None:
+def _check_placeholders(column: Column, values: Floats, is_y: bool) -> None:
     """A run of nines, far from every other value."""
     for end in (np.fmax.reduce(values), np.fmin.reduce(values)):
         if end not in _PLACEHOLDERS:
             continue
         count, rest = np.count_nonzero(values == end), values[(values != end) & ~np.isnan(values)]
-        # An age or a score can be 99 by right, and any one value can be an outlier.
-        times = 1 if count > 1 and end != 99 else 10
+        # A score can be 99 by right, a predictor's top class 999, and any one value an outlier.
+        times = 1 if count > 1 and (end < 0 or (is_y and end != 99)) else 10
         if len(rest) > 2 and np.abs(rest - end).min() > times * np.ptp(rest) > 0:
             where, shown = column.where(int(np.argmax(values == end))), number_label(end)
             question = say(
@@ -96,14 +108,17 @@ def check_written_once(column: Column, is_first: bool) -> None:
     lengths = np.diff([*filled, len(column.cells)])
     if len(filled) < 2 or filled[0] or np.median(lengths) < 2:
         return
-    is_regular = len(filled) > 2 and np.ptp(lengths) == 0
-    if is_regular or (is_first and len({column.shown(at) for at in filled[:50]}) == len(filled[:50])):
+    distinct = len({column.shown(at) for at in filled[:50]})
+    is_regular = len(filled) > 2 and np.ptp(lengths) == 0 and distinct > 1
+    if is_regular or (is_first and distinct == len(filled[:50])):
         where, shown = column.where(int(filled[0])), column.shown(int(filled[0]))
         question = say(
             f'{where}: does "{shown}" hold for the blank cells under it too, as in a merged cell?',
             f"{where}: 「{shown}」は、結合セルのように下の空欄にも当てはまる値ですか。",
         )
-        raise Doubt(question, Answer(say("Fill down", "下へ埋める"), f"fill_down={column.option_name}"), _as_it_stands())
+        raise Doubt(
+            question, Answer(say("Fill down", "下へ埋める"), f"fill_down={column.option_name}"), _as_it_stands()
+        )
 
 
 def _stop(column: Column, first: int, at: int, en: str, ja: str, fix_en: str, fix_ja: str) -> None:

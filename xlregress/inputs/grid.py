@@ -2,7 +2,6 @@
 
 import math
 import struct
-from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from xlregress.errors import FitError, UserError
-from xlregress.host import date_epoch, say
+from xlregress.host import say
 from xlregress.inputs.dates import serial
 from xlregress.inputs.text import has_decimal_comma, number_label
 from xlregress.table import SHEET_ROWS, Cell, ExcelError, Floats, Indices, Mask
@@ -133,7 +132,8 @@ class Grid:
 
     def joined(self, y: "Grid") -> "Grid":
         """With y, which is as high, as its last column."""
-        numbers, codes = (np.empty((self.height, self.width + 1), of.dtype, "F") for of in (y.numbers, y.codes))
+        shape = self.height, self.width + 1
+        numbers, codes = np.empty(shape, order="F"), np.empty(shape, np.int32, "F")
         numbers[:, :-1], numbers[:, -1:] = self.numbers, y.numbers
         codes[:, :-1], codes[:, -1:] = self.codes, np.where(y.codes, y.codes + len(self.texts), 0)
         origins = (*map(self.origin, range(self.width)), y.origin(0))
@@ -173,24 +173,9 @@ def check_cell_count(name: str, rows: int, columns: int) -> None:
         )
 
 
-# A formula that is filled down sends the same ranges again and again, and comparing is quicker than reading.
-_recent: deque[tuple[tuple[object, ...], Grid]] = deque(maxlen=4)
-_RECENT_CELLS = range(64, 1_000_000)
-
-
-def read_grid(cells: object, name: str, first_row: int = 1, remember: bool = True) -> Grid:
+def read_grid(cells: object, name: str, first_row: int = 1) -> Grid:
     """Reads a scalar, a flat row or a sequence of rows."""
-    rows = as_rows(cells)
-    if not remember or len(rows) * len(rows[0]) not in _RECENT_CELLS:
-        return _read_rows(rows, name, first_row)
-    # Excel's tuples need no copy, and one that the add-in has kept is then known at once by its identity.
-    key = (name, first_row, date_epoch(), rows if type(rows) is type(rows[0]) is tuple else tuple(map(tuple, rows)))
-    for known, grid in tuple(_recent):
-        if known == key:
-            return grid
-    grid = _read_rows(rows, name, first_row)
-    _recent.appendleft((key, grid))
-    return grid
+    return _read_rows(as_rows(cells), name, first_row)
 
 
 def as_rows(cells: object) -> Rows:

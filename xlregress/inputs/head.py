@@ -176,10 +176,14 @@ class _Top:
             return True
         if is_heading is None and self.y is not None and not self.options.as_is:
             shown, where = shortened(", ".join(self._labels(at, self.even[at]))), grid.where_rows([row])
-            question = say(f"{where}: are {shown} headings, and not values?", f"{where}: {shown} は値ではなく見出しですか。")
+            question = say(
+                f"{where}: are {shown} headings, and not values?", f"{where}: {shown} は値ではなく見出しですか。"
+            )
             if has_header:
                 raise doubts.about_rows(grid, [row], question)
-            raise Doubt(question, Answer(say("Headings", "見出し"), "headers=yes"), Answer(say("Values", "値"), "headers=no"))
+            raise Doubt(
+                question, Answer(say("Headings", "見出し"), "headers=yes"), Answer(say("Values", "値"), "headers=no")
+            )
         return False
 
     def _check_first_sample(self, at: int, has_header: bool) -> None:
@@ -192,7 +196,9 @@ class _Top:
         if not (self.numeric[0] or sum(stub[:4].isdigit() for stub in stubs[count:]) > max(count, len(stubs) / 2)):
             y = self.grid.numbers[self.rows[places], self.y]
             low, high = np.fmin.reduce(y[4:], initial=np.inf), np.fmax.reduce(y[4:], initial=-np.inf)
-            about = [stub.endswith(_ABOUT_COLUMNS) and not low <= y[place] <= high for place, stub in enumerate(stubs[:4])]
+            about = [
+                stub.endswith(_ABOUT_COLUMNS) and not low <= y[place] <= high for place, stub in enumerate(stubs[:4])
+            ]
             count = len(about) - about[::-1].index(True) if any(about) else 0
         rows = self.rows[places[:count]].tolist()
         if rows:
@@ -223,11 +229,11 @@ def _as_headings(numbers: Floats, under: Floats) -> tuple[bool, bool | None]:
     low, high, count = np.fmin.reduce(under), np.fmax.reduce(under), len(numbers)
     outside = not ((numbers >= low) & (numbers <= high)).any()
     is_near = (numbers <= 2 * high - low) & (numbers >= 2 * low - high) & ~(4 * np.abs(numbers) < low)
-    far = not is_near.any() and not (numbers % 0.5).any()
+    far = not is_near.any() and not (numbers % 0.5).any() and (count > 2 or numbers.min() >= 100)
     if _count(numbers):
         if numbers.max() < 0 <= np.nanmin(under) or (far and count > 2):
             return far, True
-        is_unlike = outside and count > 3 or np.mean(under % 1 > 0) > 0.7
+        is_unlike = (outside and count > 3) or np.mean(under % 1 > 0) > 0.7
         return far, None if count > 2 and is_unlike else False
     if not _are_periods(numbers) or 2 * sum(map(_are_periods, np.nan_to_num(under))) > len(under):
         return far, False

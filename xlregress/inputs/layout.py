@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -72,7 +73,10 @@ def column_names(grid: Grid, rows: Sequence[int]) -> list[str]:
     """A distinct name for each column: from the first of these rows that has one, or x1, x2, ..."""
     if not rows:
         return [f"x{index + 1}" for index in range(grid.width)]
-    names = [next(filter(None, (grid.label(row, index)[:100] for row in rows)), "") for index in range(grid.width)]
+    names = [next(filter(None, (grid.label(row, index) for row in rows)), "") for index in range(grid.width)]
+    # Long names are cut, but must not then be told apart by their position alone.
+    starts = Counter(name[:100] for name in set(names))
+    names = [name[:100] if starts[name[:100]] == 1 else f"{name[:90]}…{crc32(name.encode()):x}" for name in names]
     seen: Counter[str | float] = Counter()
     for index in sorted(range(grid.width), key=lambda index: not grid.label(rows[0], index)):  # A real name wins.
         name = base = names[index] or f"x{index + 1}"

@@ -48,7 +48,10 @@ def columns_left_out(names: Sequence[str], why: Words) -> str:
 
 
 def gaps_filled(names: Sequence[str], rows: int, by_itself: bool) -> str:
-    en, ja = (" Skipping them would lose over a tenth of the rows; gaps=skip does so.", "除くと 1 割を超える行を失うためです。除くには gaps=skip を指定します。")
+    en, ja = (
+        " Skipping them would lose over a tenth of the rows; gaps=skip does so.",
+        "除くと 1 割を超える行を失うためです。除くには gaps=skip を指定します。",
+    )
     shown = listed(names[:3]) + "…" * (len(names) > 3)
     return say(
         f"Gaps in {shown} are filled (gaps=fill), which keeps {rows:,} rows.{en * by_itself}",

@@ -98,7 +98,9 @@ def row_times(body: Body, index: int | None = None) -> Floats | None:
         index: stamps
         for index, stamps in found.items()
         if len(stamps) and not re.search("birth|dob|生年", folded(body.names[index]))
-        if _coding(stamps) != "plain" or holds_dates(body, index) or _part(body.names[index]) in ("year", "quarter", "month")
+        if _coding(stamps) != "plain"
+        or holds_dates(body, index)
+        or _part(body.names[index]) in ("year", "quarter", "month")
     }
     dates = _joined_parts(body, body.rows, found).dates
     for index in sorted(found, key=lambda index: not _are_sorted(found[index])):
@@ -188,7 +190,9 @@ def _dated_labels(body: Body, rows: Indices) -> dict[int, Floats]:
     found = {}
     for index in np.flatnonzero(body.grid.codes[rows[0]]).tolist():
         labels = (folded(body.grid.label(row, index)) for row in rows[:_TYPED_ROWS].tolist())
-        numbers = [sorted(map(int, re.findall(r"[0-9]{1,4}", label)), key=lambda n: n < 1900) or [0] for label in labels]
+        numbers = [
+            sorted(map(int, re.findall(r"[0-9]{1,4}", label)), key=lambda n: n < 1900) or [0] for label in labels
+        ]
         if all(1900 <= year <= 2100 for year, *_ in numbers):
             found[index] = np.array([year + sum(rest[:1]) / 100 for year, *rest in numbers])
     return found
@@ -203,7 +207,7 @@ def _joined_parts(body: Body, rows: Indices, found: dict[int, Floats]) -> Order:
     dates = [index for index, stamps in found.items() if len(stamps) and _coding(stamps) == "serial"]
     clocks = [index for index in others if re.fullmatch(r"\d\d?:\d\d\S*( ?[ap]m)?", folded(grid.label(rows[0], index)))]
     column_of |= {"time": clocks[0]} if clocks else {}
-    unit = next((part for part in ("month", "quarter", "week") if part in column_of), "")
+    unit = next((part for part in ("month", "quarter", "week") if part in column_of), "none")
     parts = ["year", unit, *["day"] * (unit == "month" and "day" in column_of)]
     if dates:
         column_of["date"], parts = dates[0], ["date"]
@@ -231,7 +235,9 @@ def _joined_parts(body: Body, rows: Indices, found: dict[int, Floats]) -> Order:
         stamps = stamps + value["time"] / (1 if clocks or value["time"].max() < 1 else 24)
     numbers = np.full((grid.height, 1), np.nan)
     numbers[rows, 0] = stamps
-    return Order(replace(grid.part(columns=columns[1:2]), numbers=numbers, codes=np.zeros_like(numbers, np.int32)), None, note)
+    return Order(
+        replace(grid.part(columns=columns[1:2]), numbers=numbers, codes=np.zeros_like(numbers, np.int32)), None, note
+    )
 
 
 def _codes(value: dict[str, Floats], unit: str, usual: int) -> Floats | None:
@@ -299,5 +305,11 @@ def _are_plainly_dates(values: Floats) -> bool:
         is_usual = calendar.every in {"day": (1, 7, 14), "second": (calendar.every,)}.get(calendar.unit, (1, 3, 6, 12))
         if not (is_recent and is_usual):
             return False
-    is_yearly = _are_years(stamps) and stamps[0] > 1800 and stamps[-1] <= 2100 and calendar.every in (1, 5, 10) and _are_sorted(values)
+    is_yearly = (
+        _are_years(stamps)
+        and stamps[0] > 1800
+        and stamps[-1] <= 2100
+        and calendar.every in (1, 5, 10)
+        and _are_sorted(values)
+    )
     return (is_yearly or calendar.coding != "plain") and len(spacing.breaks) <= len(stamps) / 10

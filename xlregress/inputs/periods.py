@@ -18,7 +18,7 @@ _PERIOD = re.compile(
     r"(fy ?(?=\d{4}))?(?P<number>\d{4}|\d\d?(?=月))(年度?|月)?|(?P<era>(令和|平成|昭和|[rhs]) ?(\d\d?|元))年度?"
     r"|(?P<of>\d{4})(m|年)((?P<month>\d\d?)(月[期末分度])?|第(?P<quarter>[1-4])四半期)"
 )
-_MONTHS = "jan feb m[aä]r apr ma[yi] jun jul aug sep o[ck]t nov de[cz]".split()
+_MONTHS = ["jan", "feb", "m[aä]r", "apr", "ma[yi]", "jun", "jul", "aug", "sep", "o[ck]t", "nov", "de[cz]"]
 
 
 def as_periods(table: Grid, index: int, are_likely: bool, rows: Indices | None = None) -> Grid:

@@ -80,7 +80,11 @@ def _numbers_rows(body: Body, index: int, values: Floats) -> bool:
     if not (is_id or _COUNTER.fullmatch(name)) or (values % 1 != 0).any():
         return False
     steps = np.diff(np.sort(values))
-    return len(steps) > 1 and bool(steps.all()) and (is_id or np.mean(np.abs(np.diff(values)) == 1) > 0.7 or steps.max() == 1)
+    return (
+        len(steps) > 1
+        and bool(steps.all())
+        and (is_id or np.mean(np.abs(np.diff(values)) == 1) > 0.7 or steps.max() == 1)
+    )
 
 
 def no_predictor(name: str, reasons: list[str]) -> UserError:

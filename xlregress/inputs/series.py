@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -51,19 +51,27 @@ class Series:
         y, dates = side_by_side(series, order)
         body = Body((as_periods(dates, 0, True) if dates.width == 1 else dates).joined(y), dates.width, options)
         values = body.read_y()
-        found = Order(body.grid.part(columns=[0])) if dates.width == 1 else find_order(body, body.rows[~np.isnan(values)])
+        found = (
+            Order(body.grid.part(columns=[0])) if dates.width == 1 else find_order(body, body.rows[~np.isnan(values)])
+        )
         if not found.dates:
             raise not_a_vector(order.name, order.numbers.shape)
         return _read(body, values, found, options, holes)
 
     @staticmethod
-    def several(series: Grid, order: Grid | None, options: SeriesOptions, holes: bool = False) -> "list[Series | UserError]":
+    def several(
+        series: Grid, order: Grid | None, options: SeriesOptions, holes: bool = False
+    ) -> "list[Series | UserError]":
         """One for each column, or the reason why there is none."""
-        columns = [series] if min(series.numbers.shape) == 1 else [series.part(columns=[at]) for at in range(series.width)]
+        columns = (
+            [series] if min(series.numbers.shape) == 1 else [series.part(columns=[at]) for at in range(series.width)]
+        )
         return [_or_error(Series.align, column, order, options, holes) for column in columns]
 
     @staticmethod
-    def from_table(table: Grid, y: str | int, order: str | None, options: SeriesOptions, holes: bool = False) -> "Series":
+    def from_table(
+        table: Grid, y: str | int, order: str | None, options: SeriesOptions, holes: bool = False
+    ) -> "Series":
         """`order` is a column's name, "newest_first" or "oldest_first". With None, the table is searched for dates."""
         body = Body.in_table(table, y, options)
         return _in_table(body, body.read_y(), order, options, holes)
@@ -85,9 +93,12 @@ class Series:
 
     def drivers(self, known_x: Grid | None, options: SeriesOptions) -> tuple[Blueprint, Floats]:
         """A row of x for each value, with NaN for gaps. Without `known_x`, the options name columns of the series' table."""
-        shared = {each.name: getattr(options, each.name) for each in fields(TableOptions) if hasattr(options, each.name)}
-        grid, target, read = self.body.grid, self.body.target, TableOptions(**shared | {"gaps": "fill", "time": "none"})
-        data = Dataset.align(grid.part(columns=[target]), known_x, read) if known_x else Dataset.from_table(grid, target, read)
+        grid, target, read = self.body.grid, self.body.target, options.to(TableOptions, gaps="fill", time="none")
+        data = (
+            Dataset.align(grid.part(columns=[target]), known_x, read)
+            if known_x
+            else Dataset.from_table(grid, target, read)
+        )
         x = np.full((grid.height + 1, data.x.shape[1]), np.nan)
         x[data.rows - grid.first_row] = data.x
         return data.blueprint, x[np.where(self.places < 0, -1, self.places + self.layout.body.start)]
@@ -137,8 +148,14 @@ def _read(body: Body, values: Floats, order: Order, options: SeriesOptions, hole
     by_place[places] = values[has_value]
     blanks = body.rows[~has_value]
     is_inside = (blanks > places[0] + top) & (blanks < places[-1] + top)
-    blanks = blanks[body.grid.part(columns=[body.target]).filled[blanks, 0] | (dates.filled[blanks, 0] if dates else is_inside)]
-    found = [notes.rows_used(len(places), len(places) + len(blanks) + body.summaries), *[order.note] * bool(order.note), *body.notes]
+    blanks = blanks[
+        body.grid.part(columns=[body.target]).filled[blanks, 0] | (dates.filled[blanks, 0] if dates else is_inside)
+    ]
+    found = [
+        notes.rows_used(len(places), len(places) + len(blanks) + body.summaries),
+        *[order.note] * bool(order.note),
+        *body.notes,
+    ]
     if len(blanks):
         found.append(notes.rows_left_out(blanks + body.grid.first_row, say("no value", "値がない")))
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,12 +27,14 @@ _LABELS = {
 }
 _LABEL = re.compile("|".join(f"(?P<_{at}>{pattern})" for at, pattern in enumerate(_LABELS.values())))
 # Folding every text of a long table would cost more than reading it.
-_HINT = re.compile(r"total|sum|gesamt|ergebnis|av[eg]|me[ad]|mitt|durch|^\W*[mcnsv]|[計総全均央最標散数]", re.IGNORECASE)
+_HINT = re.compile(
+    r"total|sum|gesamt|ergebnis|av[eg]|me[ad]|mitt|durch|^\W*[mcnsv]|[計総全均央最標散数]", re.IGNORECASE
+)
 _SURE, _LIKELY = 1e-3, 0.2
 _FOOT_ROWS = 12
 _TRIED = 20  # Of the rows that share a label.
 
-Statistic = Callable[[Floats], Floats]
+Statistic = Callable[[Floats], Any]
 _CENTRES: Sequence[Statistic] = partial(np.mean, axis=0), partial(np.median, axis=0)
 _SPREADS: Sequence[Statistic] = (
     *(partial(of, axis=0, ddof=ddof) for of in (np.std, np.var) for ddof in (0, 1)),
@@ -87,7 +90,10 @@ def _judge_labelled(
     if len(plain) < 2:
         return
     # Where a label is only a name, the rows on both sides of it belong together.
-    bounds = [np.array([-1, *(at for at in marks if marks[at][0] in kinds), len(rows)]) for kinds in (_LABELS, ("whole", "sum"))]
+    bounds = [
+        np.array([-1, *(at for at in marks if marks[at][0] in kinds), len(rows)])
+        for kinds in (_LABELS, ("whole", "sum"))
+    ]
     places: dict[tuple[str, int, int], list[int]] = {}
     for at, mark in marks.items():
         places.setdefault(mark, []).append(at)
@@ -115,7 +121,7 @@ def _judge_labelled(
     centre, spread = np.ma.masked_invalid(others).mean(axis=0), np.ma.masked_invalid(others).std(axis=0)
     is_apart = last + 1 < len(rows) and rows[last + 1] > rows[last] + 1
     for at, (kind, column, _) in ((at, marks[at]) for at in own):
-        outside = (figures[at] < low) | (figures[at] > high)
+        outside = (figures[at] < 1.2 * low - 0.2 * high) | (figures[at] > 1.2 * high - 0.2 * low)
         is_central = not np.ma.filled(np.abs(figures[at] - centre) > spread, False).any()
         # At the head, a label over blank cells is a merged cell, which names the rows under it too.
         is_head = at < plain[0] and bool(grid.codes[rows[at + 1], column])
@@ -130,8 +136,8 @@ def _judge_labelled(
             doubtful[at] |= bool(outside[0]) and kind != "mean"
             if is_foot and sure[at] and len(own) - (len(rows) - 1 - last) == 1 and grid.codes[rows[last], column]:
                 doubtful[at:] = True  # The foot may go on, with labels of other kinds.
-    for found in (sure, doubtful):
-        found[last + 1 :] = np.maximum.accumulate(found[last + 1 :])
+    for verdict in (sure, doubtful):
+        verdict[last + 1 :] = np.maximum.accumulate(verdict[last + 1 :])
 
 
 def _blocks_beside(at: int, edges: Indices) -> list[slice]:
@@ -202,7 +208,9 @@ def _run_starts(y: Floats) -> Indices:
     """For each row, the first of the rows just above it that add up to it. -1 where there are none."""
     before = np.append(0, np.cumsum(y))[:-1]
     starts = np.searchsorted(before, before - y * (1 + 1e-9))
-    return np.where((np.abs(before - before[np.minimum(starts, len(y) - 1)] - y) <= 1e-9 * y) & (y.min() > 0), starts, -1)
+    return np.where(
+        (np.abs(before - before[np.minimum(starts, len(y) - 1)] - y) <= 1e-9 * y) & (y.min() > 0), starts, -1
+    )
 
 
 def _bare_subtotals(figures: Floats) -> list[int]:

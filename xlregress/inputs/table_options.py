@@ -54,6 +54,12 @@ class ReadOptions(HeaderOptions):
         "whether every row under the header is a sample, totals too",
         "見出しの下の行を、合計に見える行も含めてすべて使うか",
     )
+    fill_down: tuple[str, ...] = option(
+        (), names, "columns whose blank cells take the value above", "空欄を上の値で埋める列", adds_up=True
+    )
+    decimal: str = option(
+        "", choice("point", "comma"), "`point` or `comma`: the decimal mark in text", "文字列の小数点（point、comma）"
+    )
     seed: int = option(0, whole(0, 2**32 - 1), "the seed for folds and shuffles", "分割と並べ替えの乱数の種")
 
 

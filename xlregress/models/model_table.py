@@ -104,7 +104,7 @@ def _check_of_rows(rows: Table, places: Indices) -> float:
     """A blank adds nothing, so rows of any lengths are read as one row, without their padding."""
     lengths = np.array(list(map(len, rows)))
     columns = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
-    grid = read_grid([list(chain.from_iterable(rows))], "model", remember=False)
+    grid = read_grid([list(chain.from_iterable(rows))], "model")
     terms = _terms(grid.numbers, grid.codes, _text_terms(grid))
     return float((terms[0] * _weights(np.repeat(places, lengths), _DOWN) * _weights(columns, _ACROSS)).sum())
 

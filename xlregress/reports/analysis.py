@@ -26,7 +26,7 @@ FITTED, TESTED, RANKED = 0.18, 0.8, 0.85
 
 class Request(NamedTuple):
     table: Grid
-    y: str
+    y: str | int  # A name as the user typed it, or the index of a column.
     options: Any  # Of the class that the kind names.
     order: str | None = None
     steps: int = 12

@@ -51,8 +51,7 @@ def of_validation(analysis: Regression, validation: Validation) -> list[str]:
 
 
 def of_data(data: Dataset) -> list[str]:
-    assert data.source
-    count, body, found = len(data.y), data.source.layout.body, []
+    count, found = len(data.y), []
     if count < _FEW_ROWS:
         found.append(
             say(
@@ -60,8 +59,7 @@ def of_data(data: Dataset) -> list[str]:
                 f"{count} 行しかないため、精度と重要度はおおよその目安です。",
             )
         )
-    offered = np.count_nonzero(data.source.x.filled[body].any(axis=1) | data.source.y.filled[body, 0])
-    if (lost := 1 - count / offered) > _MANY:
+    if (lost := 1 - count / data.offered) > _MANY:
         found.append(
             say(
                 f"{lost:.0%} of the rows were left out. If they differ from the rest, the model may not suit rows like them.",

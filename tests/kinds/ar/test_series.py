@@ -53,7 +53,7 @@ def test_the_shape_of_the_range_does_not_matter():
         ("descending", 'order is "descending"'),
         (column(["2023-13-01", *DATES[1:]]), 'row 1, column 1: "2023-13-01" is not a date'),
         (column(DATES[1:]), "24 rows, but order has 23"),
-        ([[day, day] for day in DATES], "Select one column"),
+        ([[value, "a"] for value in VALUES], "Select one column"),
         (column([*DATES[:7], DATES[2], *DATES[8:]]), "order, row 8, column 1: 2023-03-01 is repeated from row 3"),
         (column([*DATES[:7], None, *DATES[8:]]), "order, row 8, column 1: there is no date"),
         (column([*DATES[:7], "#REF!", *DATES[8:]]), "order, row 8, column 1: the cell shows #REF!"),
@@ -120,7 +120,7 @@ YEARS, MONTH_NUMBERS = [2023] * 12 + [2024] * 12, [*range(1, 13)] * 2
         ({"year": YEARS, "month": MONTH_NUMBERS}, 'ordered by "year", "month"'),
         ({"年": [f"{year}年" for year in YEARS], "月": [f"{month}月" for month in MONTH_NUMBERS]}, '"年", "月"'),
         ({"年度": [f"{year}年度" for year in range(2001, 2025)]}, 'ordered by "年度"'),
-        ({"year": YEARS, "month": ["Jan", "Feb"] * 12}, 'newest first, because "year" falls'),
+        ({"half": [f"H{at % 2 + 1} {2000 + at // 2}" for at in range(24)]}, 'newest first, because "half" falls'),
         ({"Year": [f"{year}-{(year + 1) % 100:02}" for year in range(2000, 2024)]}, 'ordered by "Year"'),
         (
             {"時間軸": [year * 10**6 + month * 101 for year, month in zip(YEARS, MONTH_NUMBERS, strict=True)]},

@@ -26,7 +26,7 @@ def table_at(selection: Place, least_columns: int) -> Orders[Place]:
     if min(selection.rows, selection.columns) > 1:
         return selection
     # A whole column starts in row 1, which may be above the table.
-    filled = np.argwhere(read_grid((yield from orders.read(selection)), "", remember=False).filled).tolist() or [[0, 0]]
+    filled = np.argwhere(read_grid((yield from orders.read(selection)), "").filled).tolist() or [[0, 0]]
     down, across = filled[len(filled) // 2]
     try:
         table = yield from orders.region(selection.cell(selection.row + down, selection.column + across))
@@ -52,7 +52,7 @@ def read_table(table: Place) -> Orders[tuple[Grid, list[int]]]:
     """The cells, and the sheet's numbers of the hidden rows among them."""
     name = f"{shortened(table.sheet)}!{table}"
     check_cell_count(name, table.rows, table.columns)
-    grid = read_grid((yield from orders.read(table)), name, table.row, remember=False)
+    grid = read_grid((yield from orders.read(table)), name, table.row)
     if grid.height < 2:
         raise _no_table(table)
     table = table._replace(rows=grid.height, columns=grid.width)

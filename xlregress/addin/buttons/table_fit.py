@@ -1,7 +1,10 @@
 """Each kind's button, on any table. The report arrives as new sheets, and no cell of the user's changes."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from xlregress import progress
 from xlregress.addin import orders
@@ -11,8 +14,9 @@ from xlregress.addin.conversations import Orders, in_background
 from xlregress.addin.orders import Book, Place
 from xlregress.errors import Doubt, UserError
 from xlregress.host import calling_from, say
+from xlregress.inputs.body import Body, runs_across
 from xlregress.inputs.grid import Grid
-from xlregress.inputs.layout import table_names
+from xlregress.inputs.head import find_head
 from xlregress.inputs.options import read_options
 from xlregress.inputs.ordering import find_order
 from xlregress.inputs.table_options import ReadOptions
@@ -26,8 +30,9 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
     book = yield from orders.describe(table.book)
     with calling_from(options.language, book.date1904):
         grid, hidden = yield from read_table(table)
-        header = table_names(grid, options.headers)[0]
-        y = yield from _ask_y(table._replace(columns=grid.width), header or 0, selection, typed_options)
+        header = find_head(grid, options).header
+        row, column = yield from _ask_y(table._replace(columns=grid.width), header or 0, selection, typed_options)
+        y = grid.label(row, column) if 0 <= row < grid.height and runs_across(grid, row, column) else column
         first_row = table.row if header is None else table.row + header + 1
         left_out = yield from _rows_left_out([row for row in hidden if row >= first_row])
         order = None
@@ -36,7 +41,7 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
             try:
                 if kind.takes_order and not order:
                     order = yield from _series_order(grid, y, options)
-                request = Request(grid, table_names(grid, options.headers)[1][y], options, order)
+                request = Request(grid, y, options, order)
                 xlsx = yield from in_background(partial(_report, kind, request, book))
                 break
             except Doubt as doubt:
@@ -69,8 +74,8 @@ def _settled(doubt: Doubt) -> Orders[str]:
     return (doubt.yes if (yield from orders.ask_yes(question)) else doubt.no).options
 
 
-def _ask_y(table: Place, header: int, selection: Place, typed_options: str) -> Orders[int]:
-    """The index of y's column. The suggestion is the selected column, or for a selected block the last."""
+def _ask_y(table: Place, header: int, selection: Place, typed_options: str) -> Orders[tuple[int, int]]:
+    """The place of a cell of y in the table. The suggestion is the selected column, or for a selected block the last."""
     last = table.column + table.columns - 1
     suggested = selection.column if selection.columns == 1 and selection.column <= last else last
     prompt = say(
@@ -85,18 +90,16 @@ def _ask_y(table: Place, header: int, selection: Place, typed_options: str) -> O
             f"{picked} is not in one column of the table at {table}. Press the button again, and click one cell.",
             f"{picked} は、表 {table} の 1 つの列ではありません。もう一度ボタンを押し、セルを 1 つクリックしてください。",
         )
-    return picked.column - table.column
+    return picked.row - table.row, picked.column - table.column
 
 
-def _series_order(grid: Grid, y: int, options: ReadOptions) -> Orders[str | None]:
-    """None where the values show the order. Else the one column that is formatted as dates, or the user's word."""
-    header, names = table_names(grid, options.headers)
-    dates, direction, _ = find_order(grid, header, names, y, options.missing)
-    if dates or direction:
-        return None
-    dated = [names[index] for index in grid.dated - {y}]
-    if len(dated) == 1:
-        return dated[0]
+def _series_order(grid: Grid, y: str | int, options: ReadOptions) -> Orders[str | None]:
+    """None where the values show the order. Else the user's word."""
+    body = Body.in_table(grid, y, options)
+    has_y = ~np.isnan(body.read_y())
+    with suppress(UserError):  # The rows fall, but do not show how.
+        if any(find_order(body, body.rows[has_y])[:2]):
+            return None
     question = say(
         "The table has no single column of dates. Is the oldest value at the top?\n\nChoose No if the newest is.",
         "日付の列を 1 つに特定できません。いちばん上が最も古い値ですか。\n\n最も新しい値なら [いいえ] を選んでください。",

@@ -29,7 +29,7 @@ _CLEAR_GAIN = 0.98  # In RMSE.
 def analyse(request: Request) -> "SvrReport":
     """The settings are tuned, except those that are given."""
     options: ReportOptions = request.options
-    data, learn = Dataset.from_table(request.table, request.y, options), tuning(options)
+    data, learn = Dataset.from_table(request.table, request.y, options, may_fill=True), tuning(options)
     with fitting():
         model = learn(data)
     return SvrReport(request.table.name, data, model, options, options.level, learn, baseline(model))
