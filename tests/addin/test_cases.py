@@ -14,7 +14,7 @@ def figures(excel):
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_the_clean_result(excel, case):
-    excel.fill("A1", case.rows)
+    excel.fill("A1", [[f"'{cell}" if isinstance(cell, str) else cell for cell in row] for row in case.rows])
     excel.do(f'Range("A1:{address(len(case.rows) - 1, max(len(case.rows[0]) - 1, 1))}").Select')
     excel.type_options(case.options)
     excel.answers = [address(0, case.y)]

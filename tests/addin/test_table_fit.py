@@ -67,7 +67,7 @@ def test_ar_runs_in_the_workbooks_date_system_and_excels_language(excel, analyse
     excel.language_id, excel.book.date1904 = 1041, True
     assert excel.press("FitAr") is None
     [(request, epoch)] = analysed
-    assert (request.y, epoch) == ("price", 1904)
+    assert (request.y, epoch) == (1, 1904)
     assert not excel.book.sheets_[1].name.isascii()
 
 
@@ -87,7 +87,7 @@ def test_dates_that_only_their_format_shows_order_the_rows(excel, analysed):
     excel.do('Range("J2:J41").NumberFormat = "yyyy-mm-dd": Range("K3").Select')
     assert excel.press("FitAr") is None
     assert len(excel.prompts) == 1
-    assert analysed[0][0].table.dated == {0}
+    assert analysed[0][0].table.origin(0).is_dated
 
 
 @pytest.mark.parametrize(

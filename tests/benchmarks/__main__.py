@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import alone, peers
+from tests.benchmarks import alone, peers, reading
 from xlregress.core.svr import compile_kernels
 
 PARTS = {
@@ -10,6 +10,7 @@ PARTS = {
     for part in (
         *(peers.rbf, peers.kernels, peers.light, peers.tuning, peers.predicting, peers.others),
         *(alone.functions, alone.commands, alone.memory, alone.busy),
+        reading.reading,
     )
 }
 

@@ -12,7 +12,7 @@ from xlregress.errors import Answer, Doubt, FitError, UserError
 from xlregress.host import say
 from xlregress.inputs.date_columns import DateHabit, dotted_months
 from xlregress.inputs.dates import has_short_year
-from xlregress.inputs.grid import Grid, shortened
+from xlregress.inputs.grid import Grid, runs, shortened
 from xlregress.inputs.levels import find_levels, level_key, rank_of, with_alleles_apart
 from xlregress.inputs.text import (
     UNSAVED,
@@ -130,16 +130,20 @@ class Column:
     def _check_text(self) -> None:
         if self._is_word.any():
             at = self.first(self._is_word)
-            where, shown, row = self.where(at), self.shown(at), self._row(at) + self.grid.first_row
+            where, shown = self.where(at), self.shown(at)
+            rows = np.arange(self.grid.height)[self.rows][self._is_word[self.slots]] + self.grid.first_row
             # A word that recurs is no slip of the hand, and nor is a sign.
             if np.count_nonzero(self.slots == self.slots[at]) > 1 or not any(map(str.isalnum, shown)):
-                en = f"If it marks a gap, add missing={shown}; for a level, see categories="
-                ja = f"欠損なら missing={shown} を加え、水準なら categories= を使います。"
-            else:
+                en = f"If it marks a gap, add missing={shown} to the options. For levels, see categories="
+                ja = f"欠損ならオプション missing={shown} を加え、水準なら categories= を使います。"
+            elif len(rows) <= 5:
+                skip = "skip_rows=" + "|".join(runs(rows))
                 en, ja = (
-                    f"Enter a number, or leave the row out with skip_rows={row}",
-                    f"数値を入れるか、skip_rows={row} でこの行を除いてください。",
+                    f"Enter a number, or add the option {skip}",
+                    f"数値を入れるか、オプション {skip} を加えてください。",
                 )
+            else:
+                en, ja = "Enter numbers without words or units.", "単位や語を付けずに数値を入れてください。"
             count = np.count_nonzero(~np.isnan(self._values))
             others = f", but {count:,} other {'cell is a number' if count == 1 else 'cells are numbers'}"
             raise UserError(

@@ -88,9 +88,11 @@ def column_names(grid: Grid, rows: Sequence[int]) -> list[str]:
 
 
 def cell_named(table: Grid, name: str) -> tuple[int, int] | None:
-    """The row and column of the first cell with this name, unless that is only a title. A number is no such name."""
-    if not isinstance(key := level_key(name), str):
-        return None
+    """The row and column of the first cell with this name, unless that is only a title."""
+    if not isinstance(key := level_key(name), str):  # A small number counts the columns, and a year can be a value too.
+        rows, columns = np.nonzero(~np.isnan(table.numbers[:HEAD_ROWS]))
+        found = np.flatnonzero((table.numbers[rows, columns] == key) & (rows == rows[:1].sum()) & (key > table.width))
+        return (int(rows[0]), int(columns[found[0]])) if len(found) else None
     codes = table.codes[:HEAD_ROWS]
     same = [code for code in np.unique(codes).tolist() if code and key[:1] in folded(table.texts[code][:9])]
     cells = np.argwhere(np.isin(codes, [code for code in same if level_key(table.texts[code]) == key]))[:9].tolist()
