@@ -64,3 +64,34 @@ def test_a_tables_totals_row_is_no_sample_whatever_it_holds(excel):
     excel.do('Range("B3:C16").Select')
     assert excel.press("FitOls") is None
     assert excel.holds(slope())
+
+
+@pytest.mark.parametrize("is_sample", [True, False])
+def test_a_doubtful_row_is_a_question_and_both_answers_give_a_report(excel, is_sample):
+    last = [X.mean(), Y.sum()]
+    excel.fill("B16", [last])
+    excel.answers += [NO if is_sample else YES]
+    assert excel.press("FitOls") is None
+    assert "skip_rows=16" in excel.prompts[1]
+    assert excel.holds(np.polyfit([*X, last[0]], [*Y, last[1]], 1)[0] if is_sample else slope())
+
+
+def test_a_series_is_forecast_from_the_rows_that_a_filter_shows(excel):
+    north = 100 + RANDOM.normal(size=30).cumsum()
+    rows = [[45000.0 + day, *each] for day in range(30) for each in (["north", north[day]], ["south", 5.0 * day])]
+    excel.fill("F1", [["date", "site", "sales"], *rows])
+    excel.do('Range("F2:F61").NumberFormat = "yyyy-mm-dd": Range("F1:H61").AutoFilter 2, "north": Range("H2").Select')
+    excel.answers += [YES]
+    assert excel.press("FitAr") is None
+    assert excel.holds(np.polyfit(north[:-1], north[1:], 1)[0])
+
+
+def test_fit_svr_fills_gaps_by_itself_where_many_rows_have_them_and_says_so(excel):
+    x = RANDOM.normal(size=(40, 2))
+    rows = [[a, None if at % 4 == 0 else b, 3 * a + b] for at, (a, b) in enumerate(x.tolist())]
+    excel.fill("F1", [["a", "b", "y"], *rows])
+    excel.do('Range("H2").Select')
+    assert excel.press("FitSvr") is None
+    said = " ".join(cell for cell in excel.all_values() if isinstance(cell, str))
+    assert "40 of 40 rows" in said
+    assert "gaps=fill" in said
