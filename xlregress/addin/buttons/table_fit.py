@@ -1,5 +1,6 @@
 """Each kind's button, on any table. The report arrives as new sheets, and no cell of the user's changes."""
 
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,10 +22,14 @@ from xlregress.inputs.options import read_options
 from xlregress.inputs.ordering import find_order
 from xlregress.inputs.table_options import ReadOptions
 from xlregress.kinds.record import Kind
-from xlregress.reports.analysis import Request
+from xlregress.reports.analysis import Analysis, Request
+from xlregress.reports.sheet import Sheet
+
+Sheets = Callable[[Analysis, Collection[str]], list[Sheet]]  # Under names that are not among those given.
 
 
-def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
+def fit(kind: Kind, selection: Place, typed_options: str, instead: Orders[Sheets] | None = None) -> Orders[str]:
+    """`instead` asks its questions once y is known, and gives sheets in place of the report. They may call the add-in."""
     options = read_options(typed_options, kind.options)
     table = yield from table_at(selection, least_columns=1 if kind.takes_order else 2)
     book = yield from orders.describe(table.book)
@@ -35,6 +40,7 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
         y = grid.label(row, column) if 0 <= row < grid.height and runs_across(grid, row, column) else column
         first_row = table.row if header is None else table.row + header + 1
         left_out = yield from _rows_left_out([row for row in hidden if row >= first_row])
+        sheets = (yield from instead) if instead else _report
         order = None
         while True:
             options = replace(options, skip_rows=tuple(sorted({*options.skip_rows, *left_out})))
@@ -42,19 +48,23 @@ def fit(kind: Kind, selection: Place, typed_options: str) -> Orders[str]:
                 if kind.takes_order and not order:
                     order = yield from _series_order(grid, y, options)
                 request = Request(grid, y, options, order)
-                xlsx = yield from in_background(partial(_report, kind, request, book))
+                xlsx = yield from in_background(partial(_written, kind, request, sheets, book))
                 break
             except Doubt as doubt:
                 typed_options += "; " + (yield from _settled(doubt))
                 options = read_options(typed_options, kind.options)
-    return (yield from add_report(xlsx, table.book))
+    return (yield from add_report(xlsx, table.book, bound=instead is not None))
 
 
-def _report(kind: Kind, request: Request, book: Book) -> bytes:
+def _report(analysis: Analysis, taken_names: Collection[str]) -> list[Sheet]:
+    return analysis.sheets(taken_names)
+
+
+def _written(kind: Kind, request: Request, sheets: Sheets, book: Book) -> bytes:
     with progress.stage(0, 0.9):
-        sheets = kind.analyse(request).sheets(book.sheet_names)
+        made = sheets(kind.analyse(request), book.sheet_names)
     with progress.stage(0.9, 1, say("Writing the report", "レポートを作成中")):
-        return xlsx_bytes(sheets)
+        return xlsx_bytes(made)
 
 
 def _rows_left_out(hidden: list[int]) -> Orders[list[int]]:

@@ -29,9 +29,12 @@ def open_bound(name: str, xlsx: bytes) -> Orders[str]:
     return book
 
 
-def add_report(xlsx: bytes, target: str) -> Orders[str]:
-    """Adds the sheets to a workbook. Where that could lose anything they stay apart, and the result says why."""
-    book = yield from orders.open_copy("xlregress-report", xlsx)
+def add_report(xlsx: bytes, target: str, bound: bool = False) -> Orders[str]:
+    """Adds the sheets to a workbook. Where that could lose anything they stay apart, and the result says why.
+
+    `bound` is for sheets whose formulas call the add-in.
+    """
+    book = yield from (open_bound if bound else orders.open_copy)("xlregress-report", xlsx)
     try:
         # Asked now, because the workbook may have been saved in another format during the fit.
         described = yield from orders.describe(target)
