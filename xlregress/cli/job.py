@@ -19,8 +19,8 @@ from xlregress.inputs.grid import Grid, read_grid
 from xlregress.inputs.options import read_each, stated_language
 from xlregress.inputs.ordering import direction_named
 from xlregress.inputs.values import read_whole
-from xlregress.kinds.ar.model import MAX_STEPS
 from xlregress.kinds.record import Kind
+from xlregress.models.forecasts import MAX_STEPS
 from xlregress.models.model_table import read_model
 from xlregress.models.options import PredictOptions
 from xlregress.reports.analysis import Analysis, Request

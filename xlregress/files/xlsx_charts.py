@@ -32,6 +32,7 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
         x["crossing"] = y["crossing"] = "min"
     else:
         x |= {"interval_unit": x.pop("major_unit"), "major_tick_mark": "none", "text_axis": True}
+        x["num_font"]["rotation"] = 0  # Left to itself, a spreadsheet slants dates until they are as tall as the plot.
     if chart.kind == "bar":
         # XlsxWriter names the axes of a bar chart by where they lie.
         x, y = y | {"label_position": "next_to"}, x | {"reverse": True, "crossing": "max"}

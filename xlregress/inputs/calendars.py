@@ -62,6 +62,11 @@ class Calendar:
         return moment.isoformat(" ").removesuffix(" 00:00:00")
 
     @property
+    def is_monthly(self) -> bool:
+        """Whether `every` counts months."""
+        return self.unit in ("month", "month_end", "first_working_day", "last_working_day")
+
+    @property
     def heading(self) -> str:
         """The name of a column of stamps."""
         if self.unit == "step":

@@ -47,6 +47,7 @@ def spread_format(values: Floats, changes: Floats | None = None) -> str:
 
 
 def series_format(values: Floats) -> str:
+    values = values[~np.isnan(values)]
     return spread_format(values, np.diff(values))
 
 
@@ -57,13 +58,20 @@ def date_format() -> str:
 def stamp_format(calendar: Calendar) -> str:
     if calendar.coding != "serial":
         return "General"
+    if calendar.is_monthly:
+        return say("yyyy-mm", "yyyy/mm")
     clock = " hh:mm" + ":ss" * bool(calendar.every % 60) if calendar.unit == "second" else ""
     return date_format() + clock
 
 
+def stamp_label(calendar: Calendar, stamp: float) -> str:
+    label = calendar.label(stamp)
+    return label[:7] if calendar.coding == "serial" and calendar.is_monthly else label
+
+
 def round_axis(title: str, *values: Floats) -> Axis:
     """Round limits that hold all the values. Excel's own would often start at 0, and differ between x and y."""
-    low, high = min(float(each.min()) for each in values), max(float(each.max()) for each in values)
+    low, high = min(float(np.nanmin(each)) for each in values), max(float(np.nanmax(each)) for each in values)
     if high - low <= 1e-12 * max(abs(low), abs(high)):
         low, high = low - (abs(low) / 10 or 1), high + (abs(high) / 10 or 1)
     # Long labels need more room.

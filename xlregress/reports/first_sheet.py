@@ -1,6 +1,7 @@
 """The first sheet: a summary, with each chart beside the figures that it shows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,22 +38,27 @@ def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Char
     return _closing(page, summary, notes)
 
 
+class Gallery(NamedTuple):
+    """Charts under a heading, a row of one or two at a time."""
+
+    heading: str
+    rows: Sequence[Sequence[Chart]]
+    note: str
+
+
 def series_sheet(
-    name: str, summary: Summary, forecast: Chart, correlations: Sequence[Chart], notes: Sequence[str]
+    name: str, summary: Summary, forecast: Chart | None, gallery: Gallery | None, notes: Sequence[str]
 ) -> Sheet:
     page = _opening(name, summary)
-    _charts(page, [forecast], _WIDE_ROWS)
+    if forecast:
+        _charts(page, [forecast], _WIDE_ROWS)
     _exhibit(page, summary.matters)
     _exhibit(page, summary.comparison)
-    page.heading(say("How the values depend on earlier ones", "過去の値との関係"))
-    _charts(page, correlations, _WIDE_ROWS - 3)
-    page.paragraph(
-        say(
-            "Of the series as modelled. A bar that passes the dashed lines is unlikely to be chance.",
-            "モデル化した系列の値です。破線を超える棒は、偶然とは考えにくい相関を示します。",
-        ),
-        NOTE,
-    )
+    if gallery:
+        page.heading(gallery.heading)
+        for charts in gallery.rows:
+            _charts(page, charts, _WIDE_ROWS - 3)
+        page.paragraph(gallery.note, NOTE)
     return _closing(page, summary, notes)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from xlregress.host import say
-from xlregress.kinds.ar.sheets import forecast_chart, forecast_header
 from xlregress.reports.figures import date_format, round_axis
+from xlregress.reports.forecasts import forecast_chart, forecast_header
 from xlregress.reports.sheet import (
     BODY,
     HEADING,

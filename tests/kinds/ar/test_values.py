@@ -49,7 +49,7 @@ def test_small_and_huge_returns_keep_their_digits():
 @pytest.mark.parametrize("method", ["ols", "yw", "burg"])
 def test_coefficients_and_forecasts_match_r(from_r, method):
     expected = from_r[method]
-    options = f"lags={expected['order']}; method={method}"
+    options = f"lags={expected['order']}; method={method}; limits=textbook"
     model = fit(from_r["x"], options)
     estimates, errors = coefficients(model)
     assert_allclose(estimates[1:], expected["ar"], rtol=1e-10)
@@ -69,8 +69,8 @@ def test_least_squares_matches_rs_lm(from_r):
     )
     assert_allclose([info(model, "aic"), info(model, "bic")], [from_r["lm"]["aic"], from_r["lm"]["bic"]], rtol=1e-11)
     tests = from_r["lm"]["resid_ljung_box"], from_r["ljung_box"]
-    for row, test in zip(udfs.MODEL_INFO(model, "diagnostics")[1:], tests, strict=True):
-        assert_allclose(row[1:], [test["stat"], test["p"], test["lag"], test["lag"] - test["fitdf"]], rtol=1e-9)
+    for row, test in zip(udfs.MODEL_INFO(model, "diagnostics")[1:3], tests, strict=True):
+        assert_allclose(row[1:5], [test["stat"], test["p"], test["lag"], test["lag"] - test["fitdf"]], rtol=1e-9)
     _, acf, pacf, _ = numbers(udfs.MODEL_INFO(model, "acf"))[:10].T
     assert_allclose([acf, pacf], [from_r["acf"], from_r["pacf"]], atol=1e-13)
 
@@ -93,7 +93,7 @@ def test_least_squares_matches_statsmodels(lags):
     assert info(model, "mean") == pytest.approx(expected.params[0] / (1 - expected.params[1:].sum()))
     predicted = expected.get_prediction(150, 157)
     assert_allclose(
-        numbers(forecast(values, 8, f"lags={lags}; level=0.8"))[:, 1:],
+        numbers(forecast(values, 8, f"lags={lags}; level=0.8; limits=textbook"))[:, 1:],
         np.column_stack([predicted.predicted_mean, predicted.conf_int(0.2)]),
         rtol=1e-10,
     )
@@ -142,7 +142,7 @@ def test_limits_come_back_in_the_series_units(transform, lags):
     if is_integrated:
         path, polynomial = levels[-1] + path.cumsum(), np.convolve(polynomial, [1, -1])
     margin = Z95 * np.sqrt(expected.sigma2 * np.cumsum(arma2ma(polynomial, [1], 6) ** 2))
-    found = numbers(forecast(prices.tolist(), 6, f"lags={lags}; transform={transform}"))
+    found = numbers(forecast(prices.tolist(), 6, f"lags={lags}; transform={transform}; limits=textbook"))
     assert_allclose(found.T, [np.arange(1, 7), *back([path, path - margin, path + margin])], rtol=1e-10)
 
 

@@ -21,7 +21,7 @@ def error_spread(
     slower_path, weights = project(start, drift, slower, steps)
     # An error in the intercept acts at every step. One in the sum of the slopes acts on the distance from the mean.
     distances = np.concatenate([start[-1:], slower_path[:-1]]) if len(slopes) else np.zeros(steps)
-    carried = np.convolve(weights, distances)[:steps]
+    carried, _ = project(np.zeros(len(slopes)), distances, slower, steps)
     effects = np.array([slower_path - path, weights, np.cumsum(weights), carried])
     bias, of_noise, of_intercept, of_slopes = np.cumsum(effects, axis=1) if summed else effects
     slopes_variance = abs((1 - slopes.sum()) * (len(slopes) - (len(slopes) - 2 * lags) @ slopes)) / count

@@ -17,14 +17,18 @@ def one_step(values: Floats, intercept: float, slopes: Floats) -> Floats:
     return intercept + np.convolve(values, np.append(0.0, slopes), "valid")
 
 
-def project(values: Floats, intercept: float, slopes: Floats, steps: int) -> tuple[Floats, Floats]:
-    """The next values, and the weights psi: the effect of one unit of noise after 0, 1, ... steps."""
+def project(values: Floats, intercept: float | Floats, slopes: Floats, steps: int) -> tuple[Floats, Floats]:
+    """The next values, and the weights psi: the effect of one unit of noise after 0, 1, ... steps.
+
+    The intercept may differ from step to step.
+    """
     lags = len(slopes)
     path, weights = np.zeros(lags + steps), np.zeros(lags + steps + 1)
     path[:lags], weights[lags] = values[len(values) - lags :], 1.0
     backwards = slopes[::-1].copy()
+    path[lags:] = intercept
     for step in range(steps):
-        path[lags + step] = intercept + path[step : lags + step] @ backwards
+        path[lags + step] += path[step : lags + step] @ backwards
         weights[lags + step + 1] = weights[step + 1 : lags + step + 1] @ backwards
     return path[lags:], weights[lags:-1]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress import progress
+from xlregress.core.forecast.fitting import usable
 from xlregress.core.forecast.model import Model
 from xlregress.table import Floats, Indices
 
@@ -23,7 +24,7 @@ class Trial(NamedTuple):
 
 def trials(values: Floats, x: Floats, steps: int, level: float, fit_before: Fitter) -> list[Trial]:
     """From starts in the later half of the values, over `steps` or a third of their span. Drivers are taken as known."""
-    known = np.flatnonzero(~(np.isnan(values) | np.isnan(x).any(axis=1)))
+    known = usable(values, x)
     middle, end = known[len(known) // 2], known[-1] + 1
     steps = min(steps, (end - known[0]) // 3, end - middle)
     count = _fits(len(known))

@@ -45,9 +45,14 @@ def fit_at(places: Indices, values: Floats, periods: tuple[float, ...], x: Float
     )
 
 
+def usable(values: Floats, x: Floats) -> Indices:
+    """The places that have a value and all its drivers."""
+    return np.flatnonzero(~(np.isnan(values) | np.isnan(x).any(axis=1)))
+
+
 def window(values: Floats, periods: tuple[float, ...], x: Floats, size: int = WINDOW) -> Indices:
     """The places of the latest values. Where those span too few cycles, the older half is spread further back."""
-    places = np.flatnonzero(~(np.isnan(values) | np.isnan(x).any(axis=1)))
+    places = usable(values, x)
     places = places[places > places[-1] - _CYCLES * LONGEST_PERIOD]
     reached = places[places > places[-1] - _CYCLES * max(periods, default=0)]
     if len(reached) <= size:

@@ -1,15 +1,13 @@
 """An autoregression with its forecast and its backtest."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
-from xlregress import progress
 from xlregress.errors import UserError
-from xlregress.host import say
 from xlregress.kinds.ar.backtesting import Backtest, backtest
 from xlregress.kinds.ar.fitting import FittedAr
-from xlregress.kinds.ar.model import Forecast
-from xlregress.reports.analysis import FITTED, RANKED
+from xlregress.models.forecasts import Forecast
+from xlregress.reports.forecasts import backtested
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +19,4 @@ class Autoregression:
     @cached_property
     def backtest(self) -> Backtest | UserError:
         """Or why there is none."""
-        with progress.stage(FITTED, RANKED, say("Backtesting", "過去のデータで検証中")):
-            try:
-                return backtest(self.model.series, self.model.options)
-            except UserError as error:
-                return error
+        return backtested(partial(backtest, self.model.series, self.model.options))

@@ -10,10 +10,11 @@ from xlregress.core import ar as core
 from xlregress.core.threads import single_blas_thread
 from xlregress.errors import FitError
 from xlregress.host import say
-from xlregress.inputs.calendars import Calendar, decoded
+from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.series import Series
 from xlregress.kinds.ar.fitting import check, estimated, fewest_values, most_lags
 from xlregress.kinds.ar.options import ArOptions
+from xlregress.models.forecasts import past_stamps
 from xlregress.models.predictions import Scores, root_mean_square
 from xlregress.table import Floats, Table, number_cell
 
@@ -130,10 +131,7 @@ def backtest(series: Series, options: ArOptions) -> Backtest:
             f"{series.where(first + at)}: the forecast of this value is too large for a cell. Use fewer lags, or another transform.",
             f"{series.where(first + at)}: この値の予測がセルに入らない大きさになります。ラグを減らすか、transform を変えてください。",
         )
-    stamps = np.arange(1.0, count + 1) if series.stamps is None else series.stamps
-    calendar = series.calendar
-    if calendar.unit == "step":  # Undated, or dated at uneven intervals.
-        calendar = Calendar("number", coding="plain" if series.stamps is None else decoded(stamps, False)[0])
+    calendar, stamps = past_stamps(series)
     return Backtest(calendar, stamps[first:], values[first:], forecast, values[first - 1 : -1], lags_used, every)
 
 

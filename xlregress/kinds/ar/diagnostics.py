@@ -12,8 +12,7 @@ from xlregress.kinds.ar.model import normal_quantile
 from xlregress.table import Floats
 
 _UNIT_ROOT = 1 - 1e-9
-# 99% of long random walks have n (1 - slope) below this: Dickey and Fuller's critical value, with an intercept.
-_RANDOM_WALK = 20.7
+_SIGNIFICANCE = 0.05
 _FEW_DEGREES_OF_FREEDOM = 25
 
 
@@ -50,15 +49,30 @@ def ljung_box(values: Floats, fitted_lags: int = 0) -> LjungBox:
     return LjungBox(statistic, lags, freedom, float(chdtrc(freedom, statistic)))
 
 
-def is_stationary(model: FittedAr) -> bool:
+def settles(model: FittedAr) -> bool:
     return model.largest_root < _UNIT_ROOT
+
+
+def may_wander(model: FittedAr) -> bool:
+    """Whether the values could be a random walk's, whose estimated root is nearly always below 1 too."""
+    return model.unit_root.p >= _SIGNIFICANCE
+
+
+def stationarity(model: FittedAr) -> str:
+    return (
+        say("no", "いいえ")
+        if not settles(model)
+        else say("not shown", "判断できない")
+        if may_wander(model)
+        else say("yes", "はい")
+    )
 
 
 def process_mean(model: FittedAr) -> float:
     """Of the transformed series. Least squares implies one only where the process settles."""
     if model.options.method != "ols":
         return float(model.modelled.mean())
-    return model.intercept / (1 - model.slopes.sum()) if is_stationary(model) else np.nan
+    return model.intercept / (1 - model.slopes.sum()) if settles(model) else np.nan
 
 
 def fit_notes(model: FittedAr) -> list[str]:
@@ -104,14 +118,14 @@ def fit_warnings(model: FittedAr) -> list[str]:
                 "完全に当てはまるため、検定は定義できず、区間の幅は 0 です。",
             )
         )
-    elif estimate.degrees_of_freedom < _FEW_DEGREES_OF_FREEDOM:
+    elif not model.sample and estimate.degrees_of_freedom < _FEW_DEGREES_OF_FREEDOM:
         found.append(
             say(
-                "The series is short. Forecast limits take the coefficients as known, so they are too narrow here.",
-                "系列が短く、予測区間は係数の推定誤差を含まないため、実際より狭くなります。",
+                "The series is short. With limits=textbook the coefficients are taken as known, so the limits are too narrow here.",
+                "系列が短く、limits=textbook の予測区間は係数の推定誤差を含まないため、実際より狭くなります。",
             )
         )
-    if not is_stationary(model):
+    if not settles(model):
         found.append(
             say(
                 f"The model is not stationary: its largest root is {model.largest_root:.4g}, so forecasts do not settle.",
@@ -151,4 +165,4 @@ def _wanders(model: FittedAr) -> bool:
         return False
     persistence = model.slopes.sum() if model.lags else core.autocorrelations(model.modelled, 1)[0]
     # A short series passes for a random walk whatever it is, so the slope must be high as well.
-    return bool(persistence > 0.6 and len(model.modelled) * (1 - persistence) < _RANDOM_WALK)
+    return bool(persistence > 0.6 and (may_wander(model) or not settles(model)))

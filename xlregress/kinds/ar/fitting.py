@@ -9,7 +9,7 @@ import numpy as np
 from xlregress.core import ar as core
 from xlregress.errors import FitError
 from xlregress.inputs.series import Series
-from xlregress.kinds.ar.model import ArModel
+from xlregress.kinds.ar.model import ArModel, Sample
 from xlregress.kinds.ar.options import ArOptions
 from xlregress.table import Floats
 
@@ -30,6 +30,10 @@ class FittedAr(ArModel):
     def largest_root(self) -> float:
         return core.largest_root(self.slopes)
 
+    @cached_property
+    def unit_root(self) -> core.UnitRoot:
+        return core.unit_root_test(self.modelled)
+
 
 def fit(series: Series, options: ArOptions) -> FittedAr:
     check(series, options)
@@ -45,6 +49,7 @@ def fit(series: Series, options: ArOptions) -> FittedAr:
         series.values[-len(coefficients) :],
         series.calendar,
         options.level,
+        Sample(float(modelled.mean()), len(estimate.residuals)) if options.limits == "estimated" else None,
         series,
         options,
         modelled,

@@ -2,54 +2,21 @@
 
 from typing import Annotated
 
-from xlregress.host import Words
-from xlregress.inputs.grid import Grid, read_filled_grid
+from xlregress.inputs.grid import Grid
 from xlregress.inputs.series import Series
 from xlregress.inputs.table_options import SeriesOptions
 from xlregress.kinds.ar import returns, saved
 from xlregress.kinds.ar.backtesting import Backtest, backtest
 from xlregress.kinds.ar.fitting import FittedAr, fit
-from xlregress.kinds.ar.model import MAX_STEPS, read_steps
 from xlregress.kinds.ar.options import ArOptions
+from xlregress.models.forecasts import MAX_STEPS
 from xlregress.table import Table
-from xlregress.worksheet.arguments import options_argument, read_optional_grid
+from xlregress.worksheet.arguments import options_argument
 from xlregress.worksheet.cache import remembered
-from xlregress.worksheet.declaration import Argument, worksheet_function
+from xlregress.worksheet.declaration import worksheet_function
+from xlregress.worksheet.series_arguments import USUAL_STEPS, Order, Values, steps_argument
 
-USUAL_STEPS = 10
-
-Values = Annotated[
-    Grid,
-    Argument(
-        read_filled_grid,
-        Words(
-            "The values in time: one column or row, with or without its header.",
-            "時系列の値。1 列または 1 行で、見出しを含めても構いません。",
-        ),
-    ),
-]
-Order = Annotated[
-    Grid | None,
-    Argument(
-        read_optional_grid,
-        Words(
-            'Optional. The dates or periods beside the values, in any order, or "newest_first". Omitted, the oldest is first.',
-            '省略可。値に対応する日付や年の範囲（順不同）、または新しい順なら "newest_first"。省略すると古い順です。',
-        ),
-        optional=True,
-    ),
-]
-Steps = Annotated[
-    int,
-    Argument(
-        lambda cells, name: USUAL_STEPS if cells is None else read_steps(cells, name),
-        Words(
-            f"Optional. How many steps to forecast: {USUAL_STEPS} if omitted, {MAX_STEPS:,} at most.",
-            f"省略可。予測する期数。省略すると {USUAL_STEPS}、上限は {MAX_STEPS:,} です。",
-        ),
-        optional=True,
-    ),
-]
+Steps = Annotated[int | None, steps_argument(MAX_STEPS)]
 ToRead = Annotated[SeriesOptions, options_argument("gaps=skip", SeriesOptions)]
 ToFit = Annotated[ArOptions, options_argument("lags=auto; transform=logreturn", ArOptions)]
 
@@ -96,7 +63,7 @@ def ar_fit(series: Values, order: Order, options: ToFit) -> Table:
 )
 def ar_forecast(series: Values, order: Order, steps: Steps, options: ToFit) -> Table:
     """Forecasts by autoregression: the date or step, the forecast and its limits, in the series' own units."""
-    return _fitted(series, order, options.without("level")).forecast(steps, options.level).table()
+    return _fitted(series, order, options.without("level")).forecast(steps or USUAL_STEPS, options.level).table()
 
 
 @worksheet_function(

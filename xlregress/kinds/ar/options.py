@@ -41,6 +41,12 @@ class ArOptions(SeriesOptions, LevelOptions):
     transform: str = option(
         "none", choice(*TRANSFORMS), "`none`, `log`, `diff` or `logreturn`", "系列の変換（none、log、diff、logreturn）"
     )
+    limits: str = option(
+        "estimated",
+        choice("estimated", "textbook"),
+        "`estimated`, or `textbook` for forecast limits that take the coefficients as known",
+        "予測区間に係数の推定誤差を含めるか（estimated）、含めないか（textbook）",
+    )
 
     def check(self) -> None:
         if self.max_lags is not None and self.lags == 1:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from xlregress.host import say
-from xlregress.inputs.calendars import Calendar
 from xlregress.kinds.ar import diagnostics
 from xlregress.kinds.ar.fitting import FittedAr
-from xlregress.kinds.ar.model import ArModel
+from xlregress.kinds.ar.model import ArModel, Sample
 from xlregress.models.coefficients import coefficient_block
+from xlregress.models.forecasts import calendar_section, read_calendar
 from xlregress.models.model_table import Block, Figure, Figures, SavedModel, Section, option_figure, write_model
 from xlregress.models.predictions import Scores, root_mean_square
 from xlregress.table import Table, number_cell, number_rows
@@ -29,7 +29,7 @@ def write(model: FittedAr) -> Table:
     recent = np.column_stack([np.arange(-model.lags, 1), model.recent]).tolist()
     sections += [
         Block("recent", say("Last values", "直近の値"), [[say("Step", "期"), say("Value", "値")], *recent]),
-        Figures(say("Calendar", "暦"), _calendar(model.calendar)),
+        calendar_section(model.calendar),
     ]
     notes = diagnostics.fit_notes(model) + diagnostics.fit_warnings(model)
     return write_model("AR", len(model.series.values), notes, sections)
@@ -48,6 +48,7 @@ def settings(model: FittedAr) -> list[Figure]:
         option_figure(model.options, "method", say("Method", "推定法")),
         option_figure(model.options, "transform", say("Transform", "変換")),
         option_figure(model.options, "level", say("Level of the limits", "区間の水準")),
+        option_figure(model.options, "limits", say("Forecast limits", "予測区間の求め方")),
     ]
 
 
@@ -76,11 +77,8 @@ def fit_figures(model: FittedAr) -> list[Figure]:
         Figure("aic", "AIC", deviance + 2 * parameters),
         Figure("bic", "BIC", deviance + np.log(count) * parameters),
         Figure("largest_root", say("Largest root", "根の絶対値の最大"), model.largest_root),
-        Figure(
-            "stationary",
-            say("Stationary", "定常"),
-            say("yes", "はい") if diagnostics.is_stationary(model) else say("no", "いいえ"),
-        ),
+        Figure("unit_root_p", say("P-value of a unit root (ADF)", "単位根の P-値（ADF 検定）"), model.unit_root.p),
+        Figure("stationary", say("Stationary", "定常"), diagnostics.stationarity(model)),
     ]
 
 
@@ -101,6 +99,7 @@ def _tests(model: FittedAr) -> Table:
             [name, *map(number_cell, (test.statistic, test.p, test.lags, test.degrees_of_freedom))]
             for name, test in tests.items()
         ),
+        [say("Unit root (ADF)", "単位根（ADF 検定）"), *map(number_cell, model.unit_root)],
     ]
 
 
@@ -111,35 +110,8 @@ def _correlations(model: FittedAr) -> Table:
     return [header, *number_rows(np.column_stack([lags, acf, pacf, np.full(len(lags), bound)]))]
 
 
-def _calendar(calendar: Calendar) -> list[Figure]:
-    last = (
-        say("Last period", "最後の期")
-        if calendar.coding == "plain"
-        else say("Last date (1900 serial)", "最終日（1900 年基準）")
-    )
-    figures = [
-        Figure("calendar", say("Unit", "単位"), calendar.unit),
-        Figure("calendar_every", say("Units in a step", "間隔"), calendar.every),
-        Figure("calendar_last", last, calendar.last),
-        Figure("calendar_coding", say("Written as", "表記"), calendar.coding),
-    ]
-    if calendar.unit == "month":
-        figures.append(Figure("calendar_day", say("Day of the month", "日"), float(calendar.day)))
-    if calendar.unit == "working_day":
-        figures.append(Figure("calendar_week", say("Working days", "営業日の曜日"), calendar.week))
-    return figures
-
-
 def read(saved: SavedModel) -> ArModel:
     items = saved.items
-    calendar = Calendar(
-        str(items["calendar"]),
-        saved.number("calendar_every"),
-        saved.number("calendar_last"),
-        str(items["calendar_coding"]),
-        int(saved.number("calendar_day")) if "calendar_day" in items else Calendar.day,
-        str(items.get("calendar_week", Calendar.week)),
-    )
     estimates = np.nan_to_num(saved.block("coefficients").numbers[1:, 1])
     return ArModel(
         str(items["series"]),
@@ -148,6 +120,10 @@ def read(saved: SavedModel) -> ArModel:
         estimates[1:],
         saved.number("noise_sd"),
         saved.block("recent").numbers[1:, 1],
-        calendar,
+        read_calendar(saved),
         saved.number("level"),
+        # Format 1 has no such key, and had the textbook's limits.
+        Sample(saved.number("sample_mean"), int(saved.number("fitted_rows")))
+        if items.get("limits") == "estimated"
+        else None,
     )

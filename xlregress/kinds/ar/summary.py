@@ -6,13 +6,11 @@ from xlregress.inputs.grid import shortened
 from xlregress.kinds.ar import saved
 from xlregress.kinds.ar.analysis import Autoregression
 from xlregress.kinds.ar.backtesting import Backtest
-from xlregress.kinds.ar.diagnostics import fit_notes, fit_warnings
-from xlregress.kinds.ar.model import Forecast
-from xlregress.reports.figures import in_words, series_format, size_format
+from xlregress.kinds.ar.diagnostics import fit_notes, fit_warnings, may_wander
+from xlregress.reports.figures import size_format
+from xlregress.reports.forecasts import forecast_exhibit, forecast_headline, untested
 from xlregress.reports.summary import Exhibit, Summary, chosen, coefficients_exhibit, figures_exhibit
 from xlregress.table import Cell
-
-_MOST_STEPS = 24
 
 
 def summarise(analysis: Autoregression) -> Summary:
@@ -29,31 +27,26 @@ def summarise(analysis: Autoregression) -> Summary:
         f"{analysis.source} の {count:,} 個の値を使い、{modelled}に自己回帰モデル AR({model.lags}) を当てはめました。",
     )
     notes, warnings = fit_notes(model), fit_warnings(model)
-    headline, comparison = _last_forecast(analysis.forecast), None
+    headline, comparison = forecast_headline(analysis.forecast), None
     if isinstance(backtest, UserError):
-        warnings.append(
-            say(f"The forecasts could not be tested. {backtest}", f"予測を検証できませんでした。{backtest}")
-        )
+        warnings.append(untested(backtest))
     else:
         headline += say(" ", "") + backtest.verdict
         comparison = _comparison(backtest)
-    keys = ("lags", "method", "r2", "noise_sd", "mean", "stationary")
+    keys = ("lags", "method", "r2", "noise_sd", "unit_root_p", "stationary", *["mean"] * (not may_wander(model)))
     figures = figures_exhibit(chosen([*saved.settings(model), *saved.fit_figures(model)], *keys))
     coefficients = coefficients_exhibit(saved.coefficients(model))
     title = say(f"Forecasting {name}", f"「{name}」の予測")
     return Summary(
-        title, description, headline, warnings, comparison, _forecasts(analysis), coefficients, figures, notes
-    )
-
-
-def _last_forecast(forecast: Forecast) -> str:
-    ends = [float(column[-1]) for column in (forecast.values, forecast.lower, forecast.upper)]
-    value, lower, upper = (in_words(end, detail=min(ends[2] - ends[1], abs(ends[0]))) for end in ends)
-    when, share = forecast.calendar.label(forecast.stamps[-1]), f"{100 * forecast.level:g}%"
-    en, ja = (f"step {when}", f"{when} 期先") if forecast.calendar.unit == "step" else (when, f"{when} ")
-    return say(
-        f"The forecast for {en} is {value}, with {share} limits of {lower} and {upper}.",
-        f"{ja}の予測値は {value} で、{share} 予測区間は {lower} から {upper} です。",
+        title,
+        description,
+        headline,
+        warnings,
+        comparison,
+        forecast_exhibit(analysis.forecast, model.series.values),
+        coefficients,
+        figures,
+        notes,
     )
 
 
@@ -72,16 +65,3 @@ def _comparison(backtest: Backtest) -> Exhibit:
         "MAE は誤差の平均、RMSE は大きな誤差を重く見た平均です。",
     )
     return Exhibit(say("How well it forecasts", "予測の精度"), rows, note, {1: errors, 2: errors})
-
-
-def _forecasts(analysis: Autoregression) -> Exhibit:
-    """Dates are text here, so that the table reads the same when printed."""
-    calendar, (header, *rows) = analysis.forecast.calendar, analysis.forecast.table()
-    stamps = analysis.forecast.stamps[:_MOST_STEPS].tolist()
-    shown = [[calendar.label(stamp), *row[1:]] for stamp, row in zip(stamps, rows, strict=False)]
-    note = say(
-        f"These are the first {_MOST_STEPS} of {len(rows):,} steps.",
-        f"{len(rows):,} 期のうち、先頭の {_MOST_STEPS} 期です。",
-    )
-    formats = dict.fromkeys((1, 2, 3), series_format(analysis.model.series.values))
-    return Exhibit(say("Forecast", "予測"), [header, *shown], note * (len(rows) > _MOST_STEPS), formats)
