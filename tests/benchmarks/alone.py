@@ -27,7 +27,7 @@ def calls(rows):
     return {
         "`SVR_FIT`": (udfs.SVR_FIT, *known),
         "`SVR_PREDICT` with intervals and domain": (udfs.SVR_PREDICT, *known, None, "interval=prediction; domain=yes"),
-        "`SVR_TUNE`": (udfs.SVR_TUNE, *known),
+        "`SVR_TUNE`": (udfs.SVR_TUNE, *known, "kernel=rbf"),
         "`SVR_TUNE`, linear": (udfs.SVR_TUNE, *known, "kernel=linear"),
         "`MODEL_CV`": (udfs.MODEL_CV, svr, *known),
         "`MODEL_IMPORTANCE`": (udfs.MODEL_IMPORTANCE, svr, *known),

@@ -124,7 +124,7 @@ def tuning():
             described(BY_NAME[name], x),
             shown(ours),
             ratios([speed]),
-            shown(seconds(afresh(udfs.SVR_TUNE, cells(y), cells(x)))),
+            shown(seconds(afresh(udfs.SVR_TUNE, cells(y), cells(x), "kernel=rbf"))),
         )
 
 

@@ -100,7 +100,7 @@ def test_intervals_keep_their_coverage_after_tuning_on_few_rows():
         x = random.normal(size=(200, 3))
         y = np.sin(x[:, 0]) + x[:, 1] / 2 + random.normal(0, 0.4, 200)
         cells = column(y[:12].tolist()), x[:12].tolist()
-        tuned = SVR_TUNE(*cells)
+        tuned = SVR_TUNE(*cells, "kernel=rbf")
         shares.append([coverage(tuned), coverage([row for row in tuned if row[0] != "retune"])])
     honest, flattered = np.mean(shares, axis=0)
     assert flattered < 0.91 < honest < 0.99
@@ -108,7 +108,7 @@ def test_intervals_keep_their_coverage_after_tuning_on_few_rows():
 
 def test_a_tuned_model_has_intervals_where_a_fold_is_too_small_to_tune():
     cells = CELLS[0][:4], CELLS[1][:4]
-    [[middle, lower, upper]] = MODEL_PREDICT(SVR_FIT(*cells, SVR_TUNE(*cells)), CELLS[1][4:5], "interval=prediction")
+    [[middle, lower, upper]] = MODEL_PREDICT(SVR_FIT(*cells, SVR_TUNE(*cells, "kernel=rbf")), CELLS[1][4:5], "interval=prediction")
     assert lower < middle < upper
 
 
@@ -124,7 +124,7 @@ def test_importance_of_a_linear_model_is_what_theory_says():
 
 
 def test_shuffled_y_tells_signal_from_noise():
-    _, real, mean, best, p, _ = MODEL_YRANDOM(SVR_FIT(*CELLS), *CELLS, "shuffles=19")
+    _, real, mean, best, p = MODEL_YRANDOM(SVR_FIT(*CELLS), *CELLS, "shuffles=19")
     assert real[1] > 0.7 > 0.3 > best[1] > mean[1]
     assert p[1] == 0.05
     noise = column(np.random.default_rng(3).normal(size=45).tolist()), CELLS[1]

@@ -25,7 +25,7 @@ class Equation:
     values: Callable[[Floats], Floats]
     fills: dict[int, float]
     centre: str  # The formula of the prediction, on the scale of the response. {z} is the range of a row's terms.
-    margin: str | None  # From there to each limit.
+    margin: str | None  # From there to each limit. {centre} is the cell of that prediction.
     warning: str = ""
 
 

@@ -196,7 +196,7 @@ def _row(
         if at in equation.fills:
             value = f'IF(TRIM({cell})="",{equation.fills[at] + (at in choices)!r},{value})'
         checks.append(f"={value}")
-    whole_row = [each and each.format(z=_span(terms)) for each in (equation.centre, equation.margin)]
+    whole_row = [each and each.format(z=_span(terms), centre=centre) for each in (equation.centre, equation.margin)]
     working = [
         f'=IF({ready},{each},"")' if each else ""
         for each in [*equation.formulas(Inputs(inputs, checked), terms), *whole_row]

@@ -69,9 +69,12 @@ class Regression(Analysis):
         """Or why there is none."""
         with progress.stage(FITTED, TESTED, say("Cross-validating", "交差検証中")):
             try:
-                return cross_validate(self.learn, self.data, self.options)
+                return self.cross_validated()
             except UserError as error:
                 return error
+
+    def cross_validated(self) -> Validation:
+        return cross_validate(self.learn, self.data, self.options)
 
     @cached_property
     def baseline_scores(self) -> Scores | None:

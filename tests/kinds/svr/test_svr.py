@@ -28,7 +28,7 @@ def info(model, item):
 @pytest.mark.parametrize(
     ("options", "peer"),
     [
-        ("", {"gamma": 1 / 3}),
+        ("kernel=rbf", {"gamma": 1 / 3}),
         ("C=8; epsilon=0.3; sigma=2", {"C": 8, "epsilon": 0.3, "gamma": 1 / 8}),
         ("kernel=linear; C=2", {"kernel": "linear", "C": 2}),
         ("kernel=poly; degree=2; coef0=1; gamma=0,5", {"kernel": "poly", "degree": 2, "coef0": 1, "gamma": 0.5}),
@@ -94,7 +94,7 @@ def test_the_items_of_a_model():
 def test_the_intercept_is_in_the_users_units():
     x, y = sample(40)
     far, origin = [[1e6, 1e6, 1e6]], [[0.0, 0.0, 0.0]]
-    for options, where in [("", far), ("kernel=linear", origin), ("kernel=linear; scale=no; C=0.01", origin)]:
+    for options, where in [("kernel=rbf", far), ("kernel=linear", origin), ("kernel=linear; scale=no; C=0.01", origin)]:
         model = SVR_FIT(*cells(x, y), options)
         assert info(model, "intercept") == pytest.approx(MODEL_PREDICT(model, where)[0][0])
 
@@ -185,10 +185,10 @@ def test_tuned_settings_work_as_options_and_beat_the_defaults():
     random = np.random.default_rng(5)
     x, new = random.uniform(-3, 3, (2, 120, 1))
     known_y = column((np.sin(5 * x[:, 0]) + random.normal(0, 0.05, 120)).tolist())
-    tuned = SVR_TUNE(known_y, x.tolist())
+    tuned = SVR_TUNE(known_y, x.tolist(), "kernel=rbf")
     errors = [
         np.std(SVR_PREDICT(known_y, x.tolist(), new.tolist(), given) - np.sin(5 * new))
-        for given in (pasted(tuned), None)
+        for given in (pasted(tuned), "kernel=rbf")
     ]
     assert errors[0] < 0.1 < 0.5 < errors[1]
 

@@ -5,7 +5,7 @@ import numpy as np
 from xlregress.core.svr.engines import engine_for
 from xlregress.core.svr.folds import Fold
 from xlregress.core.svr.gram import EvaluatedGram
-from xlregress.core.svr.kernels import Kernel, Settings, kernel_matrix
+from xlregress.core.svr.kernels import Kernel, Settings, kernel_diagonal, kernel_matrix
 from xlregress.core.svr.neighbours import nearest_distance
 from xlregress.core.svr.prediction import predict
 from xlregress.core.svr.problem import intercept
@@ -20,6 +20,7 @@ __all__ = [
     "Tuned",
     "compile_kernels",
     "intercept",
+    "kernel_diagonal",
     "kernel_matrix",
     "nearest_distance",
     "predict",

@@ -17,13 +17,13 @@ KIND = Kind(
         "ChartTypeXYScatterInsertGallery",
         Words("Fit SVR", "SVR を実行"),
         Words(
-            "Tunes and validates support vector regression on the table around the selection, and adds a report. "
+            "Learns and validates support vector regression on the table around the selection, and adds a report. "
             "On a sheet with a Func2 formula, solves for a and a* instead.",
-            "選択位置の表でサポートベクター回帰を調整・検証し、レポートを追加します。"
+            "選択位置の表でサポートベクター回帰を学習・検証し、レポートを追加します。"
             "Func2 の数式があるシートでは、a と a* を求めます。",
         ),
     ),
     command="svr",
-    help="Fit a support vector regression, tuning the settings that are not given.",
+    help="Fit a support vector regression. With no setting, everything is learned.",
     flags=("predict",),
 )

@@ -8,7 +8,7 @@ from xlregress.core import svr as core
 from xlregress.errors import FitError, UserError
 from xlregress.inputs.options import Options, choice, list_of, option, whole, yes_or_no
 from xlregress.inputs.values import read_non_negative, read_positive
-from xlregress.models.options import LevelOptions, RowOptions
+from xlregress.models.options import FoldOptions, LevelOptions, RowOptions
 
 MAX_ROWS = 100_000
 SETTINGS = ("C", "epsilon", "sigma", "gamma")
@@ -30,14 +30,14 @@ class SettingOptions(Options):
     C: tuple[float, ...] = option(
         (),
         list_of(read_positive),
-        "the cost of an error beyond epsilon; 1 unless given or tuned",
-        "epsilon を超えた誤差の重み。既定は 1",
+        "the cost of an error beyond epsilon; 1 for a named kernel, unless tuned",
+        "epsilon を超えた誤差の重み。カーネル指定時の既定は 1",
     )
     epsilon: tuple[float, ...] = option(
         (),
         list_of(read_non_negative),
-        "the error that costs nothing; 0.1 unless given or tuned",
-        "無視する誤差の幅。既定は 0.1",
+        "the error that costs nothing; 0.1 for a named kernel, unless tuned",
+        "無視する誤差の幅。カーネル指定時の既定は 0.1",
     )
     sigma: tuple[float, ...] = option(
         (),
@@ -49,8 +49,8 @@ class SettingOptions(Options):
     gamma: tuple[float, ...] = option(
         (),
         list_of(read_positive),
-        "in place of sigma; 1 / number of columns unless given or tuned",
-        "sigma の代わりに指定。既定は 1 / 列数",
+        "in place of sigma; 1 / number of columns for a named kernel, unless tuned",
+        "sigma の代わりに指定。カーネル指定時の既定は 1 / 列数",
         _has_width,
     )
     retune: bool = option(
@@ -90,8 +90,11 @@ class SearchOptions(SettingOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SvrOptions(SettingOptions, RowOptions):
-    kernel: Literal["rbf", "linear", "poly"] = option(
-        "rbf", choice("rbf", "linear", "poly"), "`rbf`, `linear` or `poly`", "カーネル（rbf、linear、poly）"
+    kernel: Literal["auto", "rbf", "linear", "poly"] = option(
+        "auto",
+        choice("auto", "rbf", "linear", "poly"),
+        "`auto` learns everything; or `rbf`, `linear` or `poly`. `rbf` once any setting is given",
+        "カーネル（auto、rbf、linear、poly）。auto はすべて学習。設定を 1 つでも指定すると rbf",
     )
     degree: int = option(3, whole(1, 20), "the polynomial kernel's degree", "多項式カーネルの次数", _is_polynomial)
     coef0: float = option(
@@ -101,13 +104,45 @@ class SvrOptions(SettingOptions, RowOptions):
         True, yes_or_no, "whether y and numeric columns are standardised", "y と数値の列を標準化するか"
     )
 
+    def __post_init__(self) -> None:
+        if self.kernel == "auto" and "kernel" not in self.given and self._textbook_keys:
+            object.__setattr__(self, "kernel", "rbf")
+
+    @property
+    def _textbook_keys(self) -> list[str]:
+        keys = [key for key in SETTINGS if getattr(self, key)] + sorted(self.given & {"degree", "coef0"})
+        return keys + ["scale=no"] * (not self.scale) + ["search=grid"] * (getattr(self, "search", "") == "grid")
+
+    @property
+    def is_learned(self) -> bool:
+        return self.kernel == "auto"
+
+    @property
+    def learns_transform(self) -> bool:
+        return self.is_learned and "transform" not in self.given
+
     @property
     def is_open(self) -> bool:
-        """Whether any setting is left to be chosen."""
-        return (len(self.C), len(self.epsilon), len(self.gammas) if _has_width(self) else 1) != (1, 1, 1)
+        """Whether any of the textbook model's settings is left to be chosen."""
+        counts = len(self.C), len(self.epsilon), len(self.gammas) if _has_width(self) else 1
+        return not self.is_learned and counts != (1, 1, 1)
+
+    def check(self) -> None:
+        super().check()
+        if self.is_learned and (keys := self._textbook_keys):
+            raise UserError(
+                f"options gives {', '.join(keys)}, but kernel=auto learns every setting. Remove one or the other.",
+                f"options に {'、'.join(keys)} がありますが、kernel=auto は設定をすべて学習します。どちらかを削除してください。",
+            )
+
+    def searching(self, folds: FoldOptions, search: SearchOptions) -> "TuneOptions":
+        """With the search's settings in place of these."""
+        choices = {key: getattr(search, key) for key in (*SETTINGS, "search")}
+        return self.to(TuneOptions, given=self.given - {"kernel"}, folds=folds.folds, seed=folds.seed, **choices)
 
     def settings(self, default_gamma: float) -> core.Settings:
-        """The first of each setting given, and the defaults for the rest."""
+        """The first of each setting given, and the textbook's defaults for the rest."""
+        assert self.kernel != "auto"
         kernel = core.Kernel(self.kernel, (self.gammas or (default_gamma,))[0], self.degree, self.coef0)
         return core.Settings(kernel, (self.C or (1.0,))[0], (self.epsilon or (0.1,))[0])
 

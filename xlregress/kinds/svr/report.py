@@ -11,9 +11,13 @@ from xlregress.inputs.dataset import Dataset
 from xlregress.kinds.ols.model import baseline
 from xlregress.kinds.svr import saved
 from xlregress.kinds.svr.equation import equation
-from xlregress.kinds.svr.model import SvrModel, tuning
+from xlregress.kinds.svr.fitting import learner
+from xlregress.kinds.svr.learned import LearnedSvr
+from xlregress.kinds.svr.model import SvrModel
 from xlregress.kinds.svr.options import ReportOptions, sigma_of
+from xlregress.kinds.svr.widths import power_name
 from xlregress.models.predictions import Scores
+from xlregress.models.validation import Validation
 from xlregress.reports.analysis import Request, fitting
 from xlregress.reports.equations import Equation
 from xlregress.reports.figures import size_format
@@ -27,9 +31,8 @@ _CLEAR_GAIN = 0.98  # In RMSE.
 
 
 def analyse(request: Request) -> "SvrReport":
-    """The settings are tuned, except those that are given."""
     options: ReportOptions = request.options
-    data, learn = Dataset.from_table(request.table, request.y, options, may_fill=True), tuning(options)
+    data, learn = Dataset.from_table(request.table, request.y, options, may_fill=True), learner(options)
     with fitting():
         model = learn(data)
     return SvrReport(request.table.name, data, model, options, options.level, learn, baseline(model))
@@ -46,7 +49,10 @@ class SvrReport(RegressionReport):
 
     @cached_property
     def fitted(self) -> Floats:
-        return self.model.scaling.decode_y(self.model.solution.fitted)
+        return self.model.fitted
+
+    def cross_validated(self) -> Validation:
+        return self.model.validation if isinstance(self.model, LearnedSvr) else super().cross_validated()
 
     def account(self) -> Account:
         return Account(
@@ -55,13 +61,13 @@ class SvrReport(RegressionReport):
             self._figures(),
             [*self.data.notes, self._tuning_note()],
             [*self._against_least_squares(), *self.model.doubts],
-            testing=say(" The settings were tuned without it too.", "設定の調整にもその行は使っていません。")
-            * self.options.is_open,
+            testing=say(" The settings were chosen without it too.", "設定の選択にもその行は使っていません。")
+            * (self.options.is_open or self.options.is_learned),
         )
 
     def equation(self, constants: Page) -> Equation:
         is_tested = not isinstance(self.validation, UserError)
-        return equation(constants, self.model, self.model.half_width(self.level) if is_tested else None)
+        return equation(constants, self.model, self.level if is_tested else None)
 
     def row_columns(self) -> tuple[Columns, str]:
         dual = self.model.solution.dual
@@ -80,12 +86,14 @@ class SvrReport(RegressionReport):
             ["C", settings.cost],
             ["epsilon", settings.epsilon],
         ]
-        if kernel.kind == "rbf":
+        if options.kernel == "rbf":
             figures.append(["sigma", sigma_of(kernel.gamma)])
         elif kernel.kind == "poly":
             figures += [["gamma", kernel.gamma], [say("Degree", "次数"), float(kernel.degree)], ["coef0", kernel.coef0]]
         if options.transform != "none":
             figures.append([say("Transform of y", "y の変換"), options.transform])
+        elif isinstance(self.model, LearnedSvr):
+            figures.append([say("Transform of y", "y の変換"), power_name(self.model.form.curve.power)])
         return [
             *figures,
             [say("Support vectors", "サポートベクトルの数"), float(np.count_nonzero(self.model.solution.dual))],
@@ -93,6 +101,11 @@ class SvrReport(RegressionReport):
         ]
 
     def _tuning_note(self) -> str:
+        if self.options.is_learned:
+            return say(
+                "The kernel, C, epsilon, and a transform and a width for each column were learned from the data. The model table lists them.",
+                "カーネル、C、epsilon と、列ごとの変換と幅はデータから学習しました。内容はモデルの表にあります。",
+            )
         if self.options.is_open:
             how = say(
                 "The settings that were not given were chosen by cross-validation.",
