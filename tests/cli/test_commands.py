@@ -69,7 +69,11 @@ def test_predicting_kobe(run):
     assert nara == [None] * 3
     text = run(*words, "--out", "report.xlsx")
     assert "0.230149" in text and "0.924618" in text and '"city" left out' in text
-    assert openpyxl.load_workbook("report.xlsx")["Predictions"]["B2"].value == pytest.approx(kobe[0])
+    sheet = openpyxl.load_workbook("report.xlsx")["Predictions"]
+    header, first, _ = sheet.values
+    assert header[:2] + header[5:] == ("Row", "city", "latitude", "longitude", "altitude")
+    assert first == pytest.approx((2, "Kobe", *kobe, 34.68, 135.18, 59.3))
+    assert sheet.auto_filter.ref == "A1:H3"
 
 
 @pytest.mark.parametrize("order", [[], ["--order", "date"], ["--order", "newest_first"]])

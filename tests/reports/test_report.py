@@ -92,7 +92,7 @@ def test_the_model_sheet_passes_its_check_at_the_address_that_the_summary_gives(
 def test_sheet_names_avoid_those_taken():
     analysis = analysed("ols", numeric_table(30, 2))
     names = [sheet.name for sheet in analysis.sheets(["Data", "SUMMARY", "model 2"])]
-    assert names == ["Summary 3", "Predict 3", "Rows 3", "Model 3", "Constants 3", "Points 3"]
+    assert names == ["Summary 3", "Predict 3", "Effects 3", "Rows 3", "Model 3", "Constants 3", "Points 3"]
 
 
 def test_a_tuned_svr_is_scored_by_nested_cross_validation():
@@ -110,7 +110,7 @@ def test_the_rows_sheet_agrees_with_the_summary(tmp_path):
     table[7][0] = None
     analysis = analysed("svr", table, GIVEN)
     sheets, path = saved_report(tmp_path, analysis)
-    rows = saved_values(path)["Rows"][sheets[2].frozen_rows :]
+    rows = saved_values(path)["Rows"][sheets[3].frozen_rows :]
     number, actual, predicted, residual, fitted, a, a_star = np.array([row[:7] for row in rows]).T
     assert number.tolist() == [row for row in range(2, 52) if row != 8]
     assert actual.tolist() == [table[int(row) - 1][-1] for row in number]

@@ -12,6 +12,7 @@ from xlregress.host import calling_from
 from xlregress.samples import FILE_NAMES, write_samples
 
 IN_EXCEL_2016 = {"ABS", "AND", "COUNT", "IF", "IFERROR", "INDEX", "MATCH", "MINVERSE", "MMULT", "SUM", "TRANSPOSE"}
+IN_EXCEL_2016 |= {"ISERROR", "MAX", "MIN", "OR"}
 
 
 def without_values(path):

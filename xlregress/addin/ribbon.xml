@@ -5,6 +5,7 @@
       <tab id="xlregress" label="xlregress">
         <group id="FitGroup" getLabel="XlrGetLabel">
           <button id="{id}" size="large" imageMso="{image}" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onAction="XlrOnButton"/>
+          <button id="Suggest" size="large" imageMso="WhatIfAnalysisMenu" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onAction="XlrOnButton"/>
           <editBox id="FitOptions" sizeString="WWWWWWWWWWWWWWWWWWWW" getLabel="XlrGetLabel" getSupertip="XlrGetTip" onChange="XlrOnOptions"/>
         </group>
         <group id="GuideGroup" getLabel="XlrGetLabel">

@@ -6,6 +6,7 @@ from xlregress.kinds import KINDS
 
 _LABELS = {
     "FitGroup": Words("Models", "モデル"),
+    "Suggest": Words("Suggest", "提案"),
     "FitOptions": Words("Options", "オプション"),
     "GuideGroup": Words("Guide", "ガイド"),
     "OpenSamples": Words("Samples", "サンプル"),
@@ -13,6 +14,10 @@ _LABELS = {
     "SelfTest": Words("Self-test", "動作確認"),
 }
 _TIPS = {
+    "Suggest": Words(
+        "Finds the inputs that best serve your goal, or the experiments to try next. Select a cell in your table first.",
+        "目標に最も合う入力値や、次に試す実験を提案します。先に表の中のセルを選択してください。",
+    ),
     "FitOptions": Words(
         "Options for the next fit of a table, as in a formula: ignore=ID; transform=log. Usually left empty.",
         "表の分析に使うオプションです。数式と同じく ignore=ID; transform=log のように書きます。通常は空欄です。",

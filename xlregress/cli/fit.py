@@ -26,6 +26,10 @@ _SHARED = (
 )
 _FLAGS = {
     "predict": click.option("--predict", type=_FILE, help="A table of rows to predict."),
+    "suggest": click.option(
+        "--suggest", metavar="GOAL", help="Suggest the best inputs for max, min, or a number to come close to."
+    ),
+    "limits": click.option("--limits", default="", metavar="TEXT", help='For --suggest: "cement<=250; age=28".'),
     "order": click.option(
         "--order", metavar="COLUMN|newest_first", help="The dates. Omitted, a date column is looked for."
     ),

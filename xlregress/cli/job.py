@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -11,6 +11,7 @@ import numpy as np
 from xlregress import progress
 from xlregress.cli.outputs import check_report_path
 from xlregress.cli.printing import progress_bar, summary_text, table_text
+from xlregress.errors import UserError
 from xlregress.files.contents import contents_as_fitted, contents_to_fit
 from xlregress.files.tables import read_table
 from xlregress.host import calling_from, say
@@ -23,8 +24,10 @@ from xlregress.kinds.record import Kind
 from xlregress.models.forecasts import MAX_STEPS
 from xlregress.models.model_table import read_model
 from xlregress.models.options import PredictOptions
+from xlregress.models.suggestions import Goal, SuggestOptions, read_goal, suggest
 from xlregress.reports.analysis import Analysis, Request
-from xlregress.reports.listing import listing_sheet
+from xlregress.reports.listing import listing_sheet, result_columns
+from xlregress.reports.regression import Regression
 from xlregress.table import ExcelError, Table
 
 
@@ -41,6 +44,8 @@ class Job:
     as_json: bool
     force: bool
     predict: Path | None = None
+    suggest: str | None = None
+    limits: str = ""
     order: str | None = None
     steps: int = 1
 
@@ -51,7 +56,9 @@ class Job:
             click.echo(text)
 
     def _work(self) -> str:
-        options, *predicting = read_each(self.options, [self.kind.options, *[PredictOptions] * bool(self.predict)])
+        goal = self._goal()
+        classes = [self.kind.options, *[PredictOptions] * bool(self.predict), *[SuggestOptions] * (goal is not None)]
+        options, *more = read_each(self.options, classes)
         steps = read_whole(self.steps, "--steps", 1, MAX_STEPS)
         if self.out:
             check_report_path(self.out, self.force, [self.file, self.predict or self.file])
@@ -67,18 +74,42 @@ class Job:
         )
         analysis = self.kind.analyse(Request(table, self.y, options, self.order, steps))
         with progress.stage(0, 0, say("Predicting", "予測中")):
-            predicted = analysis.predicted(self._rows_to_predict, *predicting) if predicting else []
-        lines = [_as_json(analysis, predicted)] if self.as_json else [summary_text(analysis.summary)]
-        if predicted and not self.as_json:
-            lines.append(table_text(predicted))
+            read = cache(self._rows_to_predict)
+            predicted = analysis.predicted(read, more[0]) if self.predict else []
+        suggested: Table = []
+        if goal is not None and isinstance(analysis, Regression):
+            with progress.stage(0, 0, say("Searching", "探索中")):
+                suggested = suggest(analysis.model, analysis.data.x, goal, [self.limits], more[-1])
+        lines = [_as_json(analysis, predicted, suggested)] if self.as_json else [summary_text(analysis.summary)]
+        if not self.as_json:
+            lines += [table_text(predicted)] if predicted else []
+            lines += [f"{self._wish}\n{table_text(suggested)}"] if suggested else []
         if self.out:
             from xlregress.files.xlsx_writer import write_workbook
 
-            listing = [listing_sheet(say("Predictions", "予測結果"), predicted)] if predicted else []
+            listing = analysis.predictions_sheets(read, predicted) if predicted else []
+            if suggested and isinstance(analysis, Regression):
+                name = say("Suggestions", "提案")
+                listing.append(
+                    listing_sheet(name, result_columns(suggested, inputs=len(analysis.data.x.T)), name, [self._wish])
+                )
             write_workbook(analysis.sheets() + listing, self.out, replace=self.force)
             if not self.as_json:
                 lines.append(say(f"The report is in {self.out}.", f"レポートを {self.out} に保存しました。"))
         return "\n\n".join(lines)
+
+    def _goal(self) -> Goal | None:
+        if self.suggest is None and self.limits:
+            raise UserError(
+                "--limits needs a goal. Add --suggest with max, min or a number.",
+                "--limits には目標が必要です。--suggest に max、min、または数値を指定してください。",
+            )
+        return None if self.suggest is None else read_goal(self.suggest, "--suggest")
+
+    @property
+    def _wish(self) -> str:
+        within = say(f", within {self.limits}", f"、条件: {self.limits}") * bool(self.limits)
+        return say(f"Suggestions for the goal {self.suggest}{within}", f"提案（目標: {self.suggest}{within}）")
 
     @property
     def _needs_several(self) -> bool:
@@ -98,7 +129,7 @@ class Job:
         )
 
 
-def _as_json(analysis: Analysis, predicted: Table) -> str:
+def _as_json(analysis: Analysis, predicted: Table, suggested: Table) -> str:
     saved = read_model(read_grid(analysis.model_table, "model"))
     found: dict[str, object] = {key: value for key, value in saved.items.items() if not isinstance(value, Grid)}
     found["notes"] = [note for [note] in saved.block("notes").cells()]
@@ -107,6 +138,13 @@ def _as_json(analysis: Analysis, predicted: Table) -> str:
         # The reason beside a row that has no prediction is not a figure.
         width = sum(map(bool, predicted[0]))
         found["predictions"] = [row[1] if width == 2 else row[1:width] for row in predicted[1:]]
+    if suggested:
+        width = sum(map(bool, suggested[0])) - 3
+        found["suggestions"] = [
+            {"inputs": dict(zip(suggested[0][:width], row, strict=False))}
+            | dict(zip(("prediction", "lower", "upper", "note"), row[width:], strict=False))
+            for row in suggested[1:]
+        ]
     return json.dumps(_plain(found))
 
 

@@ -20,6 +20,7 @@ def summary_text(summary: Summary) -> str:
     parts = [
         "\n".join([summary.title, summary.description, summary.headline, *(f"! {line}" for line in summary.warnings)])
     ]
+    parts += ["\n".join(summary.directions)] * bool(summary.directions)
     for exhibit in summary.exhibits:
         parts.append("\n".join(filter(None, [exhibit.title, table_text(exhibit.rows), exhibit.note])))
     return "\n\n".join([*parts, "\n".join(summary.notes)])

@@ -49,10 +49,10 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
 
 def _series(series: Series, cells_of: CellsOf) -> dict[str, Any]:
     (x, x_values), (y, y_values) = cells_of(series.x), cells_of(series.y)
-    colour = _ORANGE if series.mark == "accent line" else _BLUE
+    colour = _ORANGE if series.mark.startswith("accent") else _BLUE
     look: dict[str, Any]
     # A line through one value would show nothing.
-    if series.mark == "points" or (series.mark == "accent line" and len(y_values) - y_values.count(None) == 1):
+    if series.mark.endswith("points") or (series.mark == "accent line" and len(y_values) - y_values.count(None) == 1):
         size, transparency = (6, 20) if len(y_values) <= _FEW_POINTS else (3, 50)
         fill = {"color": colour, "transparency": transparency}
         look = {"line": _NO_LINE, "marker": {"type": "circle", "size": size, "fill": fill, "border": _NO_LINE}}

@@ -38,7 +38,6 @@ _COLUMN_WIDTH, _ROW_HEIGHT = 8.43, 15.0
 _A4 = 9
 _ZIP64_CELLS = 10_000_000  # More might pass the 2 GB of a plain zip entry.
 _SHEET_DATA = re.compile("<sheetData/>|<sheetData>.*</sheetData>")
-_WIDEST_PAGE = 320  # In characters. A wider sheet would be too small to read on one page.
 
 Blocks = dict[str, list[Block]]  # By the sheet's name.
 
@@ -111,6 +110,8 @@ def _lay_out(target: Any, sheet: Sheet, blocks: list[Block], plain: Any) -> None
         target.merge_range(*area[:4], "", plain)
     for cells, choices in sheet.drop_downs:
         target.data_validation(*cells[:4], {"validate": "list", "source": f"={choices}"})
+    if sheet.filtered:
+        target.autofilter(*sheet.filtered[:4])
     if sheet.frozen_rows:
         target.freeze_panes(sheet.frozen_rows, 0)
         target.repeat_rows(sheet.frozen_rows - 1)
@@ -122,8 +123,8 @@ def _lay_out(target: Any, sheet: Sheet, blocks: list[Block], plain: Any) -> None
     if sheet.landscape:
         target.set_landscape()
     if sheet.printed_columns:
-        target.print_area(0, 0, target.dim_rowmax, sheet.printed_columns - 1)
-    target.fit_to_pages(1 + int(sum(sheet.widths[: sheet.printed_columns or None]) // _WIDEST_PAGE), 0)
+        target.print_area(0, 0, sheet.printed_rows or target.dim_rowmax, sheet.printed_columns - 1)
+    target.fit_to_pages(1 + int(sum(sheet.widths[: sheet.printed_columns or None]) // sheet.page_width), 0)
 
 
 def _add_charts(book: Any, target: Any, sheet: Sheet, cells_of: CellsOf) -> None:

@@ -62,7 +62,7 @@ class Dataset:
     def every_row(self) -> NewRows:
         """known_x as rows to predict, also those that have no y."""
         assert self.source
-        indices = [self._index(predictor) for predictor in self.blueprint.predictors]
+        indices = [self.column_of(predictor) for predictor in self.blueprint.predictors]
         return self.blueprint.read_at(self.source.grid, self.source.layout, indices)
 
     def spread(self, values: Floats) -> Floats:
@@ -76,7 +76,7 @@ class Dataset:
     def holds_dates(self, predictor: Predictor) -> bool:
         """Whether a numeric predictor's values are the serials of dates."""
         assert self.source
-        return holds_dates(self.source, self._index(predictor))
+        return holds_dates(self.source, self.column_of(predictor))
 
     def transformed_y(self, transform: str) -> Floats:
         if transform != "log":
@@ -91,7 +91,8 @@ class Dataset:
             )
         return np.log(self.y)
 
-    def _index(self, predictor: Predictor) -> int:
+    def column_of(self, predictor: Predictor) -> int:
+        """In the source's grid."""
         assert self.source
         return predictor.position + (predictor.position >= self.source.target)
 

@@ -53,6 +53,10 @@ class RowModel(ABC):
         """From the centre to each limit, on that scale."""
 
     @abstractmethod
+    def uncertainty(self, x: Floats) -> Floats:
+        """The standard deviation of the centre's own error, without the noise of a measurement."""
+
+    @abstractmethod
     def in_domain(self, x: Floats) -> Mask: ...
 
     @abstractmethod

@@ -53,6 +53,10 @@ class Analysis(ABC):
         """For a kind that takes `--predict`. `read` gives that file, read as the data set's was."""
         return []
 
+    def predictions_sheets(self, read: Callable[[Dataset], Grid], predicted: Table) -> list[Sheet]:
+        """What `predicted` gave, for the report."""
+        return []
+
 
 def fitting() -> AbstractContextManager[None]:
     return progress.stage(0, FITTED, say("Fitting", "当てはめ中"))

@@ -19,6 +19,7 @@ UNPLACED = Area(0, 0, 0, 0)  # For a chart that this sheet is still to place.
 
 def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Chart]], notes: Sequence[str]) -> Sheet:
     page = _opening(name, summary)
+    _listed(page, say("What each column does", "各列の効果"), summary.directions, Style())
     _exhibit(page, summary.comparison)
     for row in charts:
         _charts(page, row, _SQUARE_ROWS if row[1:] else _WIDE_ROWS)

@@ -12,6 +12,7 @@ from xlregress.reports.sheet import BODY, HEADER, HEADING, NUMBER_HEADER, Area, 
 from xlregress.reports.summary import Exhibit
 
 ROW_HEIGHT = 15.0
+PAGE_WIDTH = 175  # In characters: what a landscape page holds at about 8 points.
 _TALLEST_ROW = 409.0
 _TITLE_HEIGHT, _HEADING_HEIGHT = 26.0, 20.0
 _A4_SHAPE = 1.38  # The printed height over the printed width, with some to spare.
@@ -49,10 +50,13 @@ class Page:
         self._heights[self.row] = _TITLE_HEIGHT
         self.rows([[text]], Style("title"))
 
-    def heading(self, text: str) -> None:
-        """Starts a section, which is printed on one page if it fits on one."""
-        self.row += 1
+    def section(self) -> None:
+        """A section is printed on one page if it fits on one."""
         self._sections.append(self.row)
+
+    def heading(self, text: str) -> None:
+        self.row += 1
+        self.section()
         self._heights[self.row] = _HEADING_HEIGHT
         self.rows([[text]], HEADING)
 
@@ -69,10 +73,10 @@ class Page:
         self.blocks.append(Block(self.row, 0, rows, styles or (BODY,)))
         self.row += len(rows)
 
-    def header(self, names: Sequence[Content], first: Style = HEADER) -> None:
+    def header(self, names: Sequence[Content], first: Style = HEADER, others: Style = NUMBER_HEADER) -> None:
         widths = (*self.widths, *[self.widths[-1]] * len(names))
         self._heights[self.row] = max(height_for(str(name), width) for name, width in zip(names, widths, strict=False))
-        self.rows([names], first, NUMBER_HEADER)
+        self.rows([names], first, others)
 
     def table(self, exhibit: Exhibit) -> Area:
         """Returns the cells under the header."""
@@ -88,10 +92,10 @@ class Page:
 
     def sheet(self, **more: Any) -> Sheet:
         found = Sheet(self.name, self.blocks, self.widths, self._heights, self._merged, charts=self.charts)
-        return replace(found, page_breaks=self._page_breaks(), **more)
+        return replace(found, page_breaks=self._page_breaks(more.get("printed_columns")), **more)
 
-    def _page_breaks(self) -> list[int]:
-        room = sum(self.widths) * _POINTS_PER_CHARACTER * _A4_SHAPE
+    def _page_breaks(self, columns: int | None) -> list[int]:
+        room = sum(self.widths[: columns or None]) * _POINTS_PER_CHARACTER * _A4_SHAPE
         breaks = [0]
         for start, stop in pairwise([*self._sections, self.row]):
             if sum(self._heights.get(row, ROW_HEIGHT) for row in range(breaks[-1], stop)) > room:

@@ -13,7 +13,7 @@ from xlregress.models.coefficients import limit_labels
 from xlregress.models.terms import Inputs
 from xlregress.reports.equations import Equation
 from xlregress.reports.figures import date_format, spread_format
-from xlregress.reports.page import Page, width_for
+from xlregress.reports.page import PAGE_WIDTH, Page, width_for
 from xlregress.reports.regression import Regression
 from xlregress.reports.sheet import (
     HEADER,
@@ -57,7 +57,7 @@ def predict_sheets(name: str, constants_name: str, analysis: Regression) -> tupl
     choices = _levels(constants, data)
     equation = analysis.equation(constants)
 
-    widths = [width_for([each.name, *each.levels[:100]], 12, 24) for each in predictors]
+    widths = [max(width_for([each.name], 10, 16), width_for(each.levels[:100], 10, 24)) for each in predictors]
     working = [each.name for each in predictors] + [
         say("Complete", "入力済み"),
         *equation.labels,
@@ -65,7 +65,7 @@ def predict_sheets(name: str, constants_name: str, analysis: Regression) -> tupl
         say("Half-width", "区間の半幅"),
     ]
     all_widths = [14, 13, 13, _CHECK_WIDTH, *widths, 4, *(width_for([each], 12, 24) for each in working)]
-    page, formats = Page(name, all_widths, FIRST_INPUT + min(len(widths), 5)), _input_formats(data)
+    page, formats = Page(name, all_widths, FIRST_INPUT + min(len(widths), 3)), _input_formats(data)
     _introduce(page, analysis, equation.warning)
     _ranges(page, data, formats)
     names = [say("Prediction", "予測値"), *limit_labels(analysis.level), say("Check", "確認")]
@@ -93,7 +93,7 @@ def predict_sheets(name: str, constants_name: str, analysis: Regression) -> tupl
     drop_downs = [
         DropDown(Area(top, FIRST_INPUT + at, page.row - 1, FIRST_INPUT + at), cells) for at, cells in choices.items()
     ]
-    return page.sheet(drop_downs=drop_downs, landscape=True, printed_columns=gap), replace(
+    return page.sheet(drop_downs=drop_downs, landscape=True, printed_columns=gap, page_width=PAGE_WIDTH), replace(
         constants.sheet(landscape=True), widths=[*constants.widths, *[16] * len(equation.labels)]
     )
 

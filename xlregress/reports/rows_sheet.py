@@ -5,13 +5,12 @@ import numpy as np
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.reports.figures import spread_format
-from xlregress.reports.page import Page, width_for
+from xlregress.reports.listing import Listed, inputs, inputs_left_out, listing_sheet, row_names
 from xlregress.reports.regression import Columns, Regression
-from xlregress.reports.sheet import NOTE, NUMBER_HEADER, Sheet, Style
+from xlregress.reports.sheet import Sheet
 from xlregress.table import SHEET_ROWS, number_rows
 
 _MOST_ROWS = SHEET_ROWS - 10
-_WIDTH = 15
 
 
 def rows_sheet(name: str, analysis: Regression) -> Sheet:
@@ -31,20 +30,20 @@ def rows_sheet(name: str, analysis: Regression) -> Sheet:
     more, explained = analysis.row_columns()
     columns |= more
 
-    page = Page(name, [9, *(width_for([each], _WIDTH) for each in list(columns)[1:])])
-    page.title(say("Row by row", "行ごとの結果"))
     intro = say(
         f"Rows are numbered as in {analysis.source}. The residual is the actual value less the column before it. ",
         f"行番号は {analysis.source} のものです。残差は、実測値からその左の列を引いた値です。",
     )
     cut = say(f" Only the first {_MOST_ROWS:,} rows fit here.", f"先頭の {_MOST_ROWS:,} 行のみ載せています。")
-    page.paragraph(intro + explained + cut * (len(data.y) > _MOST_ROWS), NOTE)
-    page.header(list(columns), NUMBER_HEADER)
-    top = page.row
-    values = np.column_stack([values[:_MOST_ROWS] for values, _ in columns.values()])
-    rows = number_rows(values)
+    cells = number_rows(np.array([values[:_MOST_ROWS] for values, _ in columns.values()]))
     for untested in np.flatnonzero(np.isnan(predicted[:_MOST_ROWS])).tolist():
-        rows[untested][2:4] = "", ""
-    page.rows(rows, *(Style(number_format=each) for _, each in columns.values()))
+        cells[2][untested] = cells[3][untested] = ""
+    number, *results = map(Listed, columns, cells, (shown for _, shown in columns.values()))
 
-    return page.sheet(frozen_rows=top)
+    assert data.source
+    grid, places = data.source.grid, list(map(data.column_of, data.blueprint.predictors))
+    rows = data.rows[:_MOST_ROWS] - grid.first_row
+    first = [number, *row_names(grid, data.source.layout.header, rows, [*places, data.source.target]), *results]
+    typed = inputs(data, grid, rows, places)
+    note = intro + explained + cut * (len(data.y) > _MOST_ROWS) + inputs_left_out(data, typed)
+    return listing_sheet(name, first + typed, say("Row by row", "行ごとの結果"), [note], printed=len(first))

@@ -85,7 +85,7 @@ class Series(NamedTuple):
     name: str
     x: Area
     y: Area
-    mark: Literal["points", "line", "accent line", "guide", "bars", "base", "band"]
+    mark: Literal["points", "accent points", "line", "accent line", "guide", "bars", "base", "band"]
 
 
 class Axis(NamedTuple):
@@ -122,6 +122,9 @@ class Sheet:
     landscape: bool = False
     page_breaks: Sequence[int] = ()  # The rows that start a printed page.
     printed_columns: int = 0  # How many, from A. 0 prints all.
+    printed_rows: int = 0
+    page_width: float = 320  # In characters. A wider sheet is printed on several pages, and not smaller still.
+    filtered: Area | None = None  # A table with its header, which gets the buttons to sort and filter.
 
 
 def at(cell: str) -> tuple[int, int]:

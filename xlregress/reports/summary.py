@@ -1,6 +1,6 @@
 """What a report's first sheet says, as data. The command line prints the same."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from xlregress.host import say
@@ -32,6 +32,7 @@ class Summary:
     coefficients: Exhibit | None
     figures: Exhibit
     notes: list[str]
+    directions: Sequence[str] = ()  # Which way each leading column goes.
 
     @property
     def exhibits(self) -> list[Exhibit]:

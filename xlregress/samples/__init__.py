@@ -4,11 +4,12 @@ from pathlib import Path
 
 from xlregress.files.xlsx_writer import write_workbook
 from xlregress.host import calling_from
-from xlregress.samples import article, cities, prices, walkthrough
+from xlregress.samples import article, cities, experiments, prices, walkthrough
 
 SAMPLES = {
     "svr_article.xlsx": article.sheets,
     "svr_walkthrough.xlsx": walkthrough.sheets,
+    "next_experiments.xlsx": experiments.sheets,
     "ols_cities.xlsx": cities.sheets,
     "ar_prices.xlsx": prices.sheets,
 }

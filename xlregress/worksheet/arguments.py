@@ -27,7 +27,7 @@ def read_optional_grid(cells: object, name: str) -> Grid | None:
     return None if cells is None else read_grid(cells, name)
 
 
-def _read_predictors(cells: object, name: str) -> Grid:
+def read_predictors(cells: object, name: str) -> Grid:
     """A range that is too wide whichever way its samples run is refused before it is read."""
     rows = as_rows(cells)
     if len(rows) > MAX_COLUMNS:
@@ -43,7 +43,7 @@ KnownY = Annotated[Grid, Argument(read_filled_grid, KNOWN_Y_HELP)]
 KnownX = Annotated[
     Grid,
     Argument(
-        _read_predictors,
+        read_predictors,
         Words(
             "The predictors, for the same rows as known_y. Text columns are categories; rows with gaps are skipped.",
             "説明変数。known_y と同じ行を選びます。文字列の列はカテゴリになり、欠損のある行は除かれます。",

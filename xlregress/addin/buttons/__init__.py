@@ -1,7 +1,7 @@
 """What each ribbon button does. Each returns the message to end with, or "" for none."""
 
 from xlregress.addin import orders
-from xlregress.addin.buttons import article_fit, guides, self_test, table_fit
+from xlregress.addin.buttons import article_fit, guides, self_test, suggest, table_fit
 from xlregress.addin.conversations import Orders
 from xlregress.errors import UserError
 from xlregress.kinds import KINDS
@@ -22,4 +22,6 @@ def pressed(button: str, options: str) -> Orders[str]:
         )
     if button == "FitSvr" and (objective := (yield from article_fit.find_objective(selection))):
         return (yield from article_fit.fit(objective))
+    if button == "Suggest":
+        return (yield from table_fit.fit(_FITS["FitSvr"], selection, options, suggest.ask_goal()))
     return (yield from table_fit.fit(_FITS[button], selection, options))

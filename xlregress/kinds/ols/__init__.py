@@ -23,5 +23,5 @@ KIND = Kind(
     ),
     command="ols",
     help="Fit least squares.",
-    flags=("predict",),
+    flags=("predict", "suggest", "limits"),
 )

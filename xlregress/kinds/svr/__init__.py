@@ -25,5 +25,5 @@ KIND = Kind(
     ),
     command="svr",
     help="Fit a support vector regression. With no setting, everything is learned.",
-    flags=("predict",),
+    flags=("predict", "suggest", "limits"),
 )

@@ -1,0 +1,141 @@
+"""The cases that best serve a goal, or that are best to try next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlregress.errors import FitError
+from xlregress.host import say
+from xlregress.inputs.blueprint import Predictor
+from xlregress.inputs.grid import shortened
+from xlregress.inputs.options import option, whole, yes_or_no
+from xlregress.inputs.table_options import ReadOptions
+from xlregress.models.coefficients import limit_labels
+from xlregress.models.options import LevelOptions
+from xlregress.models.predictions import RowModel
+from xlregress.models.suggestions.judging import Goal, Judge, Property, read_goal, shortfall
+from xlregress.models.suggestions.limits import Limit, Rule, quoted, read_limits
+from xlregress.models.suggestions.patterns import patterns
+from xlregress.models.suggestions.search import Search
+from xlregress.models.suggestions.space import open_space
+from xlregress.table import Cell, Floats, Table, number_rows
+
+__all__ = ["Goal", "SuggestOptions", "case_cells", "patterns", "read_goal", "suggest"]
+
+MOST_COLUMNS = 200
+_MOST_STARTS, _RANDOM_STARTS = 2000, 1000
+_LEAST_RELEVANCE = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuggestOptions(ReadOptions, LevelOptions):
+    count: int = option(5, whole(1, 50), "how many suggestions", "提案の数")
+    explore: bool = option(
+        False,
+        yes_or_no,
+        "whether to propose experiments, by what each may gain",
+        "次の実験として、改善の見込みが大きい順に提案するか",
+    )
+
+
+def suggest(
+    model: RowModel,
+    x: Floats,
+    goal: Goal,
+    limits: Sequence[str],
+    options: SuggestOptions,
+    other: RowModel | None = None,
+) -> Table:
+    """A header, then each suggestion's columns, prediction and limits. `x` holds the known rows."""
+    predictors = model.blueprint.predictors
+    if len(predictors) > MOST_COLUMNS:
+        raise FitError(
+            f"The model has {len(predictors):,} columns, and suggestions take at most {MOST_COLUMNS}. Fit it on those that you can set.",
+            f"モデルの列が {len(predictors):,} 個あり、提案できる上限の {MOST_COLUMNS} 個を超えています。設定できる列だけでモデルを作ってください。",
+        )
+    x, random = np.unique(x + 0.0, axis=0), np.random.RandomState(options.seed)
+    properties, on_columns, on_predictions = _sorted_limits(limits, model, other)
+    space, starts = open_space(predictors, x, on_columns, _starting_rows(x, random), random)
+    judge = Judge(properties, on_predictions, goal, options.explore, {row.tobytes() for row in x})
+    search = Search(space, judge, np.unique(starts, axis=0), _relevance(model, starts, random), random)
+    cases, marks = search.choose(options.count, faults_may_grow=options.explore)
+    if marks[0, 0] > 0:
+        raise _out_of_reach(on_predictions, properties, cases[:1])
+    if not options.explore:
+        cases = cases[np.argsort(shortfall(goal, model.predict(cases)), kind="stable")]
+
+    name = model.blueprint.y_name
+    header = [*(each.name for each in predictors), say(f"Predicted {name}", f"予測値: {name}")]
+    results = number_rows(np.column_stack([model.predict(cases), *model.limits(cases, "prediction", options.level)]))
+    rows = [[*case, *result] for case, result in zip(case_cells(predictors, cases), results, strict=True)]
+    if marks[0, 1] and not options.explore:
+        remark = say(
+            "Far from the known rows: test it first.", "既知の行から離れています。まず実験で確かめてください。"
+        )
+        return [[*header, *limit_labels(options.level), ""], *([*row, remark] for row in rows)]
+    return [[*header, *limit_labels(options.level)], *rows]
+
+
+def case_cells(predictors: Sequence[Predictor], x: Floats) -> list[list[Cell]]:
+    """Rows as a user would type them: with the levels' names, and a blank for a gap."""
+    rows: list[list[Cell]] = x.tolist()
+    for at, each in enumerate(predictors):
+        if each.levels or np.isnan(x[:, at]).any():
+            for row, value in zip(rows, x[:, at].tolist(), strict=True):
+                row[at] = "" if value != value else each.levels[int(value)] if each.levels else value
+    return rows
+
+
+def _sorted_limits(
+    texts: Sequence[str], model: RowModel, other: RowModel | None
+) -> tuple[list[Property], list[Limit], list[Rule]]:
+    """The models that matter, the limits on columns alone, and those on predictions."""
+    searched, models = model.blueprint, [model, other] if other else [model]
+    width = len(searched.predictors)
+    on_columns: list[Limit] = []
+    on_predictions = []
+    for limit in read_limits(texts, searched.predictors, [each.blueprint.y_name for each in models]):
+        if isinstance(limit, Rule) and limit.weights[width:].any():
+            on_predictions.append(limit)
+        else:
+            on_columns.append(limit._replace(weights=limit.weights[:width]) if isinstance(limit, Rule) else limit)
+    properties = [Property.of(model, searched)]
+    if other and (naming := [rule for rule in on_predictions if rule.weights[-1]]):
+        properties.append(Property.of(other, searched))
+        on_columns += properties[-1].known_levels(quoted(naming))
+    on_predictions = [rule._replace(weights=rule.weights[: width + len(properties)]) for rule in on_predictions]
+    return properties, on_columns, on_predictions
+
+
+def _starting_rows(x: Floats, random: np.random.RandomState) -> Floats:
+    """Known rows with their gaps filled, and rows drawn evenly from the ranges."""
+    low, high = np.nanmin(x, axis=0), np.nanmax(x, axis=0)
+    known = x[random.permutation(len(x))[:_MOST_STARTS]]
+    known = np.where(np.isnan(known), np.nanmedian(x, axis=0), known)
+    return np.concatenate([known, random.uniform(low, high, (_RANDOM_STARTS, x.shape[1]))])
+
+
+def _relevance(model: RowModel, x: Floats, random: np.random.RandomState) -> Floats:
+    """Up to 1 for each column, by how far it moves the prediction. Cases should differ in the columns that matter."""
+    rows, donors = x[random.randint(len(x), size=(2, 40))]
+    swapped = np.where(np.eye(x.shape[1], dtype=bool)[:, None], donors, rows)
+    moves = np.abs(model.centre(np.concatenate(swapped)).reshape(len(swapped), -1) - model.centre(rows)).mean(axis=1)
+    moves = np.nan_to_num(moves)
+    return np.maximum(np.sqrt(moves / moves.max()), _LEAST_RELEVANCE) if moves.max() > 0 else np.ones(len(moves))
+
+
+def _out_of_reach(rules: Sequence[Rule], properties: Sequence[Property], nearest: Floats) -> FitError:
+    if not rules:
+        return FitError(
+            "The model predicts no finite value within the limits. Check known_x and limits.",
+            "条件の範囲では、有限の予測値が得られません。known_x と limits を確認してください。",
+        )
+    limited = (each for at, each in enumerate(properties, nearest.shape[1]) if any(rule.weights[at] for rule in rules))
+    found = ", ".join(
+        f"{shortened(each.model.blueprint.y_name)} {each.model.predict(each.rows(nearest))[0]:.4g}" for each in limited
+    )
+    return FitError(
+        f'limits: "{quoted(rules)}" cannot be met. The nearest that the ranges and other limits allow is {found}. Loosen the limits.',
+        f"limits: 「{quoted(rules)}」は満たせません。列の範囲とほかの条件のもとで、最も近い予測値は {found} です。条件をゆるめてください。",
+    )

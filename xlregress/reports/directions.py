@@ -1,0 +1,130 @@
+"""Which way the leading columns move the prediction: as curves, and in words."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from xlregress.host import say
+from xlregress.inputs.calendars import Calendar
+from xlregress.inputs.grid import shortened
+from xlregress.inputs.notes import listed
+from xlregress.inputs.text import cased
+from xlregress.models import effects
+from xlregress.reports.figures import in_words
+from xlregress.reports.regression import Regression
+from xlregress.table import Floats
+
+MOST_ROWS = 400
+_MOST_COLUMNS, _MOST_LEVELS = 6, 12
+_LEAST_SHARE = 0.02  # Of the first column's importance.
+_SPECTRUM_COLUMNS, _SPECTRUM_CORRELATION = 20, 0.9
+_SLIGHT = 0.2  # A turn of less than this share of a curve's height is not worth a word.
+
+
+class Curve(NamedTuple):
+    column: int
+    values: Floats  # Numbers, or the places of the commonest levels.
+    averages: Floats
+
+
+def spectrum(analysis: Regression) -> dict[int, float]:
+    """The wavelength of each of a spectrum's columns: many, numbered in order, and each much like the next."""
+    data = analysis.data
+    families: dict[tuple[str, str], dict[int, float]] = {}
+    for at, each in enumerate(data.blueprint.predictors):
+        if not each.levels and (parts := re.fullmatch(r"(\D*)(\d+(?:\.\d+)?)(.*)", cased(each.name))):
+            families.setdefault((parts[1], parts[3]), {})[at] = float(parts[2])
+    found = max(families.values(), key=len, default={})
+    if len(found) < _SPECTRUM_COLUMNS or abs(np.sign(np.diff(list(found.values()))).sum()) < len(found) - 1:
+        return {}
+    x = data.x[:MOST_ROWS, list(found)]
+    x = np.nan_to_num(x - np.nanmean(data.x[:, list(found)], axis=0))
+    sizes = np.linalg.norm(x, axis=0)
+    alike = (x[:, 1:] * x[:, :-1]).sum(axis=0) > _SPECTRUM_CORRELATION * sizes[1:] * sizes[:-1]
+    return found if alike.mean() > 0.5 else {}
+
+
+def leading_curves(analysis: Regression) -> list[Curve]:
+    """The most important first. One wavelength cannot be set without its neighbours, so a spectrum gets none."""
+    data, ranked = analysis.data, analysis.importance
+    place = {each.name: at for at, each in enumerate(data.blueprint.predictors)}
+    least = _LEAST_SHARE * max(ranked[0].rmse_increase, 0) if ranked else 0
+    leading = [place[each.name] for each in ranked if each.rmse_increase > least] or list(place.values())
+    wavelengths = spectrum(analysis)
+    x = data.x[np.sort(np.random.RandomState(0).permutation(len(data.x))[:MOST_ROWS])]
+    curves: list[Curve] = []
+    for at in (at for at in leading if at not in wavelengths):
+        values = effects.values_to_try(predictor := data.blueprint.predictors[at], data.x[:, at], effects.POINTS)
+        if predictor.levels:
+            values = values[np.sort(np.argsort(-level_counts(data.x[:, at], values), kind="stable")[:_MOST_LEVELS])]
+        if len(values) > 1 and np.isfinite(averages := effects.averages(analysis.model, x, [at], [values])).all():
+            curves.append(Curve(at, values, averages))
+        if len(curves) == _MOST_COLUMNS:
+            break
+    return curves
+
+
+def level_counts(column: Floats, places: Floats) -> Floats:
+    return np.array([np.count_nonzero(column == place) for place in places], float)
+
+
+def direction(analysis: Regression, curve: Curve) -> str:
+    """One sentence. It leaves out the few rows at each end of a column, where a curve is least sure."""
+    data, (at, values, averages) = analysis.data, curve
+    predictor = data.blueprint.predictors[at]
+    x, y = listed([predictor.name]), listed([data.blueprint.y_name])
+    if predictor.levels:
+        best, worst = (
+            shortened(predictor.levels[int(values[each])]) for each in (averages.argmax(), averages.argmin())
+        )
+        gap = in_words(np.ptp(averages))
+        return say(
+            f'Among the levels of {x}, {y} is highest for "{best}", and {gap} lower for "{worst}".',
+            f"{y}は、{x}が「{best}」のとき最も高く、「{worst}」ではそれより {gap} 低くなります。",
+        )
+    low, high = np.nanquantile(data.x[:, at], [0.05, 0.95], method="nearest")
+    if (inner := (low <= values) & (values <= high)).sum() >= 5:
+        values, averages = values[inner], averages[inner]
+    if data.holds_dates(predictor):
+        labels = list(map(Calendar(coding="serial").label, values))
+    else:
+        is_whole = not (values % 1).any()
+        labels = [
+            f"{each:.0f}" if is_whole else in_words(each, detail=min(abs(each) or np.inf, np.ptp(values)))
+            for each in values
+        ]
+    start = say(
+        f"As {x} goes from {labels[0]} to {labels[-1]}, {y} ",
+        f"{x}を {labels[0]} から {labels[-1]} まで増やすと、{y}は",
+    )
+    return start + _shape(values, averages, labels)
+
+
+def _shape(values: Floats, averages: Floats, labels: list[str]) -> str:
+    height, change = float(np.ptp(averages)), float(averages[-1] - averages[0])
+    if height <= 1e-9 * np.abs(averages).max():
+        return say("does not change.", "変わりません。")
+    peak = averages.max() - max(averages[0], averages[-1]) > _SLIGHT * height
+    dip = min(averages[0], averages[-1]) - averages.min() > _SLIGHT * height
+    size, top, bottom = in_words(height), labels[averages.argmax()], labels[averages.argmin()]
+    if peak and dip:
+        return say(
+            f"goes up and down by {size}. It is highest near {top}.",
+            f" {size} の幅で上下し、{top} 付近で最も高くなります。",
+        )
+    if peak:
+        return say(
+            f"rises to a peak near {top}, and then falls. It moves by {size}.",
+            f" {top} 付近まで上がり、その後は下がります（幅は {size}）。",
+        )
+    if dip:
+        return say(
+            f"falls to a low near {bottom}, and then rises. It moves by {size}.",
+            f" {bottom} 付近まで下がり、その後は上がります（幅は {size}）。",
+        )
+    size, most = in_words(abs(change)), int(np.argmax((averages - averages[0]) / change >= 1 - _SLIGHT))
+    text = say(f"{'rises' if change > 0 else 'falls'} by {size}", f" {size} {'上' if change > 0 else '下'}がります")
+    if values[most] - values[0] < np.ptp(values) / 2:
+        text += say(f", most of it by {labels[most]}", f"（その大半は {labels[most]} まで）")
+    return text + say(".", "。")
