@@ -12,6 +12,7 @@ from xlregress.inputs.table_options import HeaderOptions, ReadOptions, TableOpti
 from xlregress.inputs.text import folded, nearest
 from xlregress.inputs.values import read_scalar
 from xlregress.kinds import KINDS
+from xlregress.kinds.record import Kind
 from xlregress.models.model_table import read_model
 from xlregress.models.options import PredictOptions
 from xlregress.models.predictions import Model as AnyModel
@@ -62,8 +63,11 @@ _saved = remembered(read_model)
 
 @remembered
 def _opened(model: Grid) -> AnyModel:
-    saved = _saved(model)
-    return next(kind for kind in KINDS if kind.name == saved.kind).read(saved)
+    return _kind(model).read(_saved(model))
+
+
+def _kind(model: Grid) -> Kind:
+    return next(kind for kind in KINDS if kind.name == _saved(model).kind)
 
 
 def row_model(model: Grid) -> RowModel:
@@ -92,7 +96,7 @@ def model_predict(model: Model, new_x: Rows, options: ToPredict) -> Table:
 )
 def model_info(model: Model, item: Item) -> Table:
     """One figure or table of a model. Without item, the items there are."""
-    items = _saved(model).items
+    items = {**_saved(model).items, **_kind(model).derived}
     if not item:
         return [[key] for key in items]
     key = next((key for key in items if key.casefold() == folded(item)), None)
@@ -102,6 +106,8 @@ def model_info(model: Model, item: Item) -> Table:
             f"item: このモデルに「{shortened(item)}」はありません。{nearest(item, items)} ではありませんか。item を省くと一覧が出ます。",
         )
     value = items[key]
+    if callable(value):
+        return value(_opened(model))
     if not isinstance(value, Grid):
         return [[value]]
     # The training rows stand beside a and a* in the same block.
@@ -116,6 +122,7 @@ def model_score(model: Model, known_y: KnownY, known_x: KnownX, options: ToRead)
     """R², RMSE and MAE of a model on these rows."""
     opened = row_model(model)
     data = Dataset.align(known_y, known_x, options.to(TableOptions), opened.blueprint)
+    data.refuse(opened.undefined(data.x))
     scores = Scores.of(data.y, opened.predict(data.x))
     rows = [[label, number_cell(score)] for label, score in zip(scores.labels(), scores, strict=True)]
     return [*rows, [say("Observations", "観測数"), float(len(data.y))]]
@@ -129,6 +136,7 @@ def model_residuals(model: Model, known_y: KnownY, known_x: KnownX, options: ToR
     """Fitted values and residuals for each row; for OLS also leverage, studentised residuals and Cook's distance."""
     opened = row_model(model)
     data = Dataset.align(known_y, known_x, options.to(TableOptions, weights=opened.options.weights), opened.blueprint)
+    data.refuse(opened.undefined(data.x))
     fitted = opened.predict(data.x)
     columns = {say("Fitted", "当てはめ値"): fitted, say("Residual", "残差"): data.y - fitted}
     columns |= opened.residual_columns(data)

@@ -78,6 +78,19 @@ class Dataset:
         assert self.source
         return holds_dates(self.source, self.column_of(predictor))
 
+    def refuse(self, faults: dict[int, tuple[int, str]]) -> None:
+        """Names the first of these cells, given as a predictor and a reason by row."""
+        if faults:
+            column, why = faults[at := min(faults)]
+            where = self.blueprint.predictors[column].name
+            if self.source:
+                where = self.source.x.where(self.rows[at] - self.source.x.first_row, where)
+            more = say(f" {len(faults):,} rows are like this.", f"同様の行が {len(faults):,} 行あります。") * (len(faults) > 1)
+            raise UserError(
+                f"{where}: {why}{more} Correct the cell, or shift the term, as in log(x+1).",
+                f"{where}: {why}{more}値を直すか、log(x+1) のように項をずらしてください。",
+            )
+
     def transformed_y(self, transform: str) -> Floats:
         if transform != "log":
             return self.y

@@ -1,14 +1,15 @@
 """All that the rest of the package knows of a kind of model."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from xlregress.host import Words
 from xlregress.inputs.table_options import ReadOptions
 from xlregress.models.model_table import SavedModel
 from xlregress.models.predictions import Model
 from xlregress.reports.analysis import Analysis, Request
+from xlregress.table import Table
 
 
 class Button(NamedTuple):
@@ -28,6 +29,7 @@ class Kind:
     command: str
     help: str
     flags: tuple[str, ...]  # Those of cli/fit.py that its command takes, beside the common ones.
+    derived: Mapping[str, Callable[[Any], Table]] = field(default_factory=dict)  # MODEL_INFO works these out.
 
     @property
     def takes_order(self) -> bool:

@@ -71,7 +71,16 @@ class RowModel(ABC):
         return self.response.undo(centre - margin), self.response.undo(centre + margin)
 
     def answer(self, new_x: Grid, headers: str, options: PredictOptions) -> Table:
-        return predictions(self, self.blueprint.read(new_x, headers), options)
+        model = self.narrowed()
+        return predictions(model, model.blueprint.read(new_x, headers), options)
+
+    def narrowed(self) -> "RowModel":
+        """The model on only the columns that it uses, so that a row to predict needs no others."""
+        return self
+
+    def undefined(self, x: Floats) -> dict[int, tuple[int, str]]:
+        """The rows that predict NaN, as with the logarithm of 0: for each, the predictor at fault and why."""
+        return {}
 
     def residual_columns(self, data: Dataset) -> dict[str, Floats]:
         """What else MODEL_RESIDUALS says of each row, by header."""
@@ -112,6 +121,9 @@ def root_mean_square(values: Floats) -> float:
 
 def predictions(model: RowModel, new: NewRows, options: PredictOptions) -> Table:
     """Prediction, lower, upper and in domain, as the options ask, with #N/A for a row that cannot be predicted."""
+    undefined = {row: why for row, (_, why) in model.undefined(new.x).items()}
+    if undefined:
+        new = new._replace(usable=new.usable & ~np.isin(np.arange(len(new.x)), list(undefined)))
     x = new.x[new.usable]
     y_name = model.blueprint.y_name
     columns = {say(f"Predicted {y_name}", f"予測値: {y_name}"): model.predict(x)}
@@ -125,4 +137,4 @@ def predictions(model: RowModel, new: NewRows, options: PredictOptions) -> Table
     if options.domain:
         for row in np.flatnonzero(new.usable).tolist():
             rows[row][-1] = rows[row][-1] == 1
-    return new.line_up(list(columns), rows)
+    return new._replace(reasons=new.reasons | undefined).line_up(list(columns), rows)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -113,6 +113,10 @@ class Terms:
             return x
         return np.where(np.isnan(x), [self.fills.get(column, np.nan) for column in range(x.shape[1])], x)
 
+    def filled_column(self, x: Floats, column: int) -> Floats:
+        values = x[:, column]
+        return np.where(np.isnan(values), self.fills[column], values) if column in self.fills else values
+
     def values(self, x: Floats) -> Floats:
         """A column for each term. It may be x itself, so callers must not change it."""
         if self._are_the_columns:
@@ -146,9 +150,16 @@ class TermMatrix:
 
     def __getitem__(self, where: Any) -> Floats:
         if isinstance(where, tuple):
-            return self.terms.terms[where[1]].values(self._inputs)
+            return self.terms.terms[where[1]].values(Inputs(self.x, cast(Floats, _Filled(self.terms, self.x))))
         return self.terms.values(self.x[where])
 
-    @cached_property
-    def _inputs(self) -> Inputs[Floats]:
-        return Inputs(self.x, self.terms.filled(self.x))
+
+@dataclass(frozen=True, eq=False)
+class _Filled:
+    """`Terms.filled` as a term reads it, by `[:, column]`, without a copy of all of x."""
+
+    terms: Terms
+    x: Floats
+
+    def __getitem__(self, where: tuple[slice, int]) -> Floats:
+        return self.terms.filled_column(self.x, where[1])

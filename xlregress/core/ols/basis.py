@@ -61,6 +61,20 @@ class Basis:
     def intercept(self) -> bool:
         return self.terms[0] == INTERCEPT
 
+    @cached_property
+    def ranges(self) -> Indices:
+        """For `as_powers`, where the data are not at hand: each term's x is about 2 to this power."""
+        firsts = np.arange(len(self.terms)) - [max(term.power - 1, 0) for term in self.terms]
+        return np.maximum(self.exponents, np.where(self.centres, np.frexp(self.centres)[1], self.exponents))[firsts]
+
+    @property
+    def term_exponents(self) -> Indices:
+        return self.ranges * [term.power for term in self.terms]
+
+    def skips_a_power(self, kept: Indices) -> bool:
+        """Whether a power is kept without a lower one, whose part in it only the fit could hand to other terms."""
+        return not np.isin([at - 1 for at in kept.tolist() if self.terms[at].power > 1], kept).all()
+
     def blocks(self, rows: int) -> list[slice]:
         step = max(_BLOCK_CELLS // len(self.terms), 1024)
         return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

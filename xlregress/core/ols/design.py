@@ -27,6 +27,10 @@ class Design:
         for rows in self._rows():
             yield rows, self._block(rows) if self._whole is None else self._whole[rows]
 
+    def blocks_in(self, order: Indices) -> Iterator[tuple[Indices, Floats]]:
+        for rows in self._rows():
+            yield order[rows], self._block(order[rows]) if self._whole is None else self._whole[order[rows]]
+
     def precise_blocks(self) -> Iterator[tuple[slice, Twofold]]:
         for rows in self._rows():
             block = self.basis.precisely_at(self.x[rows])[:, self._columns]
@@ -45,7 +49,7 @@ class Design:
         with single_blas_thread():
             return np.concatenate([np.empty(0), *(np.einsum("ij,ij->i", product, product) for product in products)])
 
-    def _block(self, rows: slice) -> Floats:
+    def _block(self, rows: slice | Indices) -> Floats:
         block = self.basis.at(self.x[rows])[:, self._columns]
         return block if self.root_weights is None else block * self.root_weights[rows, None]
 

@@ -9,7 +9,7 @@ import numpy as np
 from xlregress.core.ols.factor import householder
 from xlregress.core.ols.solver import Fit
 from xlregress.core.threads import single_blas_thread
-from xlregress.table import Floats
+from xlregress.table import Floats, Indices
 
 # A row whose leverage is this near 1 is fitted exactly whatever its y, so its residual says nothing.
 FULL_LEVERAGE = 1 - 1e-10
@@ -26,8 +26,11 @@ def hac_lags(rows: int) -> int:
     return int(4 * (rows / 100) ** (2 / 9))
 
 
-def sandwich(fit: Fit, kind: str) -> Sandwich:
-    """HC1, HC3 or HAC, of a fit with residuals. HC3 is 0 / 0 for a row of leverage 1, which is given the pooled variance."""
+def sandwich(fit: Fit, kind: str, clusters: Indices | None = None) -> Sandwich:
+    """HC1, HC3, HAC, or by `clusters`, which number two or more from 0. The fit must have residuals.
+
+    HC3 is 0 / 0 for a row of leverage 1, which is given the pooled variance.
+    """
     rows, factor = len(fit.scaled_y), fit.scaled_factor
     full = np.zeros(rows, bool)
 
@@ -41,13 +44,31 @@ def sandwich(fit: Fit, kind: str) -> Sandwich:
             yield q * residuals[:, None]
 
     with single_blas_thread():
-        root = householder(_windows(scores(), hac_lags(rows), fit.rank) if kind == "HAC" else scores(), fit.rank)
+        if clusters is not None:
+            count = clusters.max() + 1
+            root = householder(_cluster_sums(fit, clusters), fit.rank)
+            root *= np.sqrt(count / (count - 1) * (rows - 1) / fit.degrees_of_freedom)
+        else:
+            root = householder(_windows(scores(), hac_lags(rows), fit.rank) if kind == "HAC" else scores(), fit.rank)
     if kind == "HC1":
         root *= np.sqrt(rows / fit.degrees_of_freedom)
     errors, sizes = np.linalg.norm(factor @ root.T, axis=1), np.linalg.norm(factor, axis=1)
     # Where every row that bears on a coefficient has no residual, only rounding is left.
     errors[errors < 1e-13 * fit.scaled_sd * sizes] = 0.0
     return Sandwich(root, fit.in_units(errors), int(full.sum()))
+
+
+def _cluster_sums(fit: Fit, clusters: Indices) -> Iterator[Floats]:
+    """The rows are visited cluster by cluster, so only the last sum of a block can be unfinished."""
+    last, unfinished = 0, np.zeros((1, fit.rank))
+    for rows, block in fit.design.blocks_in(np.argsort(clusters, kind="stable")):
+        own = np.append(last, clusters[rows])
+        scores = np.concatenate([unfinished, block * fit.scaled_residuals[rows, None]])
+        sums = np.add.reduceat(scores, np.flatnonzero(np.diff(own, prepend=-1)))
+        last, unfinished = own[-1], sums[-1:]
+        if len(sums) > 1:
+            yield sums[:-1] @ fit.inverse
+    yield unfinished @ fit.inverse
 
 
 def _windows(scores: Iterator[Floats], lags: int, width: int) -> Iterator[Floats]:

@@ -40,7 +40,9 @@ class Fit:
     scaled_factor: Floats  # W in terms of those coefficients.
     scaled_y: Floats  # Weighted, and less its mean if there is an intercept.
     scaled_residuals: Floats  # Weighted. All 0 if the fit is exact to within the data's rounding.
-    term_exponents: Floats
+    to_terms: Floats  # Triangular. It turns coordinates into those coefficients.
+    relations: dict[int, Floats]  # For each redundant term, the combination of all the terms that vanishes.
+    term_exponents: Floats  # Each term is divided by 2 to this power.
     y_exponent: int
     weight_exponent: int
 
@@ -80,17 +82,10 @@ class Fit:
         roots = self.design.root_weights
         return np.ldexp(self.scaled_residuals if roots is None else self.scaled_residuals / roots, self.y_exponent)
 
-    @property
-    def factor(self) -> Floats:
-        """F with F F' = (X' diag(w) X)⁻¹: a row for each term, which is 0 for a redundant one."""
-        factor = np.zeros((len(self.design.basis.terms), self.rank))
-        factor[self.design.kept] = np.ldexp(self.scaled_factor, -self.term_exponents[:, None] - self.weight_exponent)
-        return factor
-
     def in_units(self, scaled: Floats) -> Floats:
         """Figures in the units of the coefficients, for all the terms."""
         with np.errstate(over="ignore"):
-            values = np.ldexp(scaled, self.y_exponent - self.term_exponents)
+            values = np.ldexp(scaled, self.y_exponent - self.term_exponents[self.design.kept])
         if (np.isinf(values) | ((np.abs(values) < 1e-307) & (scaled != 0))).any():
             raise FitError(
                 "A coefficient is too large or too small for a cell. Change the units of y or x, or lower degree.",
@@ -140,7 +135,7 @@ class _Solution(NamedTuple):
 def _solve(found: Survey, factor: Factor, y: Floats, weight_exponent: int) -> Fit:
     design, kept = factor.design, factor.design.kept
     inverse = factor.repaired(factor.first)
-    to_terms = _to_terms(found, factor)
+    to_terms, relations = _to_terms(found, factor)
     in_terms = (to_terms @ Twofold.of(factor.first)).high if factor.is_ill_conditioned else to_terms.high @ factor.first
     term_factor = factor.repaired(in_terms)
 
@@ -177,7 +172,7 @@ def _solve(found: Survey, factor: Factor, y: Floats, weight_exponent: int) -> Fi
         residuals = np.zeros(len(y))
         # Such a term changes no y, so its coefficient is rounding.
         coefficients[np.abs(coefficients) < 2.0**-52] = 0.0
-    exponents = (found.ranges * [term.power for term in design.basis.terms])[kept]
+    exponents = found.ranges * [term.power for term in design.basis.terms]
     return Fit(
         design,
         inverse,
@@ -186,6 +181,8 @@ def _solve(found: Survey, factor: Factor, y: Floats, weight_exponent: int) -> Fi
         term_factor,
         centred,
         residuals,
+        to_terms.high,
+        relations,
         exponents,
         y_exponent,
         weight_exponent,
@@ -229,12 +226,13 @@ def _refined(design: Design, inverse: Floats, y: Twofold, coordinates: Twofold) 
     return _Solution(coordinates, residuals)
 
 
-def _to_terms(found: Survey, factor: Factor) -> Twofold:
-    """The matrix that turns coordinates into the coefficients of the terms that are kept."""
+def _to_terms(found: Survey, factor: Factor) -> tuple[Twofold, dict[int, Floats]]:
+    """The matrix that turns coordinates into the coefficients of the terms that are kept, and the terms' relations."""
     matrix, kept = found.basis.as_powers(found.ranges), factor.design.kept
+    relations = {term: matrix.high @ relation for term, relation in factor.relations.items()}
     # A basis polynomial holds all the lower powers. A redundant one hands its part to the terms that explain it.
     for term, relation in reversed(factor.relations.items()):
         if len(holders := kept[matrix.high[term, kept] != 0]):
             vanishing = matrix.high @ relation
             matrix.high[:, holders] -= np.outer(vanishing, matrix.high[term, holders] / vanishing[term])
-    return matrix[np.ix_(kept, kept)]
+    return matrix[np.ix_(kept, kept)], relations

@@ -27,7 +27,7 @@ class Anova(NamedTuple):
     f: Test
 
 
-def anova(fit: Fit, robust_root: Floats | None = None) -> Anova:
+def anova(fit: Fit, robust_root: Floats | None, test_freedom: int) -> Anova:
     """With the root of a robust covariance, F is Wald's."""
     from scipy.special import fdtrc
 
@@ -46,7 +46,7 @@ def anova(fit: Fit, robust_root: Floats | None = None) -> Anova:
     with np.errstate(over="ignore"):
         squares = np.ldexp([explained, unexplained], 2 * (fit.y_exponent + fit.weight_exponent))
     squares[(squares < 1e-307) & [explained > 0, unexplained > 0]] = np.nan
-    test = Test(f, fdtrc(used, left, f))
+    test = Test(f, fdtrc(used, test_freedom, f))
     return Anova(constant is not None, (used, left), (squares[0], squares[1]), explained / total, adjusted, test)
 
 
@@ -72,8 +72,13 @@ def _wald(fit: Fit, root: Floats, constant: Floats | None) -> float:
     elif constant is not None:
         others = null_space(solve_triangular(fit.inverse, constant)[None])
         effects, root = effects @ others, root @ others
+    return wald(effects / fit.scaled_sd, root / fit.scaled_sd)
+
+
+def wald(effects: Floats, root: Floats) -> float:
+    """The F of effects whose covariance is root' root, and would be the identity with classical errors."""
     _, sizes, directions = np.linalg.svd(root, full_matrices=False)
-    if sizes[-1] < 1e-10 * fit.scaled_sd:
+    if sizes[-1] < 1e-10:
         return np.nan
     return norm(directions @ effects / sizes) ** 2 / len(effects)
 

@@ -1,7 +1,7 @@
 """Least squares."""
 
 from xlregress.host import Words
-from xlregress.kinds.ols import functions, report, saved
+from xlregress.kinds.ols import functions, inference, report, saved
 from xlregress.kinds.ols.options import OlsOptions
 from xlregress.kinds.record import Button, Kind
 
@@ -24,4 +24,5 @@ KIND = Kind(
     command="ols",
     help="Fit least squares.",
     flags=("predict", "suggest", "limits"),
+    derived={"covariance": inference.covariance},
 )

@@ -16,7 +16,7 @@ from xlregress.reports.sheet import NOTE
 def equation(page: Page, model: OlsModel) -> Equation:
     estimates, labels, terms = model.estimates, model.labels, model.terms
     basis, kept = estimates.basis, estimates.kept
-    reach = t_quantile(estimates.degrees_of_freedom, model.options.level) * estimates.residual_sd
+    reach = t_quantile(estimates.test_freedom, model.options.level) * estimates.residual_sd
     half_width = None
     if np.isfinite(reach):
         page.heading(say("Constants", "定数"))

@@ -1,5 +1,6 @@
 """Least squares on any table."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from xlregress.inputs.dataset import Dataset
@@ -15,7 +16,7 @@ from xlregress.worksheet.arguments import KnownX, KnownY, NewX, options_argument
 from xlregress.worksheet.cache import remembered
 from xlregress.worksheet.declaration import worksheet_function
 
-ToFit = Annotated[OlsOptions, options_argument("degree=2; se=HC3", OlsOptions)]
+ToFit = Annotated[OlsOptions, options_argument("terms=log(a)|b*c; se=HC3", OlsOptions)]
 ToPredict = Annotated[
     tuple[OlsOptions, PredictOptions], options_argument("interval=prediction; level=0.9", OlsOptions, PredictOptions)
 ]
@@ -32,10 +33,9 @@ def _fitted(known_y: Grid, known_x: Grid, options: OlsOptions) -> OlsModel:
 )
 def ols_predict(known_y: KnownY, known_x: KnownX, new_x: NewX, options: ToPredict) -> Table:
     """Predicts y for each row of new_x by least squares."""
-    model = _fitted(known_y, known_x, options[0].without("level"))
-    return predictions(
-        model, model.fitted.data.every_row() if new_x is None else model.blueprint.read(new_x), options[1]
-    )
+    model = _fitted(known_y, known_x, options[0].without("level")).narrowed()
+    known = replace(model.fitted.data, blueprint=model.blueprint)
+    return predictions(model, known.every_row() if new_x is None else model.blueprint.read(new_x), options[1])
 
 
 @worksheet_function(

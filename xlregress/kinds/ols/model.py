@@ -1,16 +1,21 @@
 """A fitted least-squares model, and what it can say about new rows."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from xlregress.core import ols as core
+from xlregress.errors import UserError
 from xlregress.inputs.blueprint import Blueprint
 from xlregress.inputs.dataset import Dataset
+from xlregress.kinds.ols.candidates import candidates_for, carried_over
+from xlregress.kinds.ols.entries import Entry
 from xlregress.kinds.ols.options import OlsOptions
 from xlregress.kinds.ols.residuals import Influence, influence
-from xlregress.kinds.ols.terms import power_label, terms_for
+from xlregress.kinds.ols.selection import Choice, choose
+from xlregress.kinds.ols.terms import RightSide
 from xlregress.models.coefficients import t_quantile
 from xlregress.models.predictions import Learner, RowModel
 from xlregress.models.response import RESPONSES
@@ -30,12 +35,14 @@ class Estimates:
     robust_root: Floats | None  # Triangular. ‖z inverse root'‖ is a fitted value's robust error, in residual_sd.
     residual_sd: float
     degrees_of_freedom: int
+    test_freedom: int  # Of t and F. With clusters, their number less 1.
     largest_leverage: float
+    to_terms: Floats | None  # From coordinates to coefficients, where the basis alone does not tell it.
 
 
 class Fitted:
-    def __init__(self, data: Dataset, fit: core.Fit, se: str) -> None:
-        self.data, self.fit, self._se = data, fit, se
+    def __init__(self, data: Dataset, fit: core.Fit, se: str, choice: Choice | None) -> None:
+        self.data, self.fit, self._se, self.choice = data, fit, se, choice
         self.basis, self.kept = fit.design.basis, fit.design.kept
         self.coordinates = np.ldexp(fit.coordinates, fit.y_exponent)
         self.inverse = np.ldexp(fit.inverse, -fit.weight_exponent)
@@ -47,7 +54,26 @@ class Fitted:
 
     @cached_property
     def sandwich(self) -> core.Sandwich | None:
-        return None if self._se == "classical" or self.fit.is_exact else core.sandwich(self.fit, self._se)
+        if self._se == "classical" or self.fit.is_exact:
+            return None
+        return core.sandwich(self.fit, self._se, self._clusters)
+
+    @cached_property
+    def _clusters(self) -> Indices | None:
+        if self._se != "cluster":
+            return None
+        assert self.data.groups is not None
+        clusters = np.unique(self.data.groups, return_inverse=True)[1]
+        if not clusters.any():
+            raise UserError(
+                "options, groups: all rows are in one group, and se=cluster needs many. Choose another column.",
+                "options, groups: すべての行が同じグループです。se=cluster には多くのグループが必要なため、別の列を指定してください。",
+            )
+        return clusters
+
+    @property
+    def test_freedom(self) -> int:
+        return self.degrees_of_freedom if self._clusters is None else int(self._clusters.max())
 
     @property
     def standard_errors(self) -> Floats:
@@ -67,8 +93,13 @@ class Fitted:
 class OlsModel(RowModel):
     blueprint: Blueprint
     options: OlsOptions
-    terms: Terms
+    candidates: Sequence[Entry]  # Before any selection.
+    side: RightSide
     estimates: Estimates | Fitted
+
+    @property
+    def terms(self) -> Terms:
+        return self.side.terms
 
     @property
     def fitted(self) -> Fitted:
@@ -79,7 +110,7 @@ class OlsModel(RowModel):
     @property
     def labels(self) -> list[str]:
         """Of the coefficients."""
-        return [power_label(power, self.terms) for power in self.estimates.basis.terms]
+        return list(map(self.side.label, self.estimates.basis.terms))
 
     def centre(self, x: Floats) -> Floats:
         return self._design(x).times(self.estimates.coordinates)
@@ -94,14 +125,30 @@ class OlsModel(RowModel):
 
     def margin(self, x: Floats, interval: str, level: float) -> Floats:
         variances = self._design(x).squared_lengths(self.error_factor) + (interval == "prediction")
-        return t_quantile(self.estimates.degrees_of_freedom, level) * self.estimates.residual_sd * np.sqrt(variances)
+        return t_quantile(self.estimates.test_freedom, level) * self.estimates.residual_sd * np.sqrt(variances)
 
     def in_domain(self, x: Floats) -> Mask:
         """Whether a row's leverage is no greater than the largest among the training rows."""
         return self.leverage(x) <= self.estimates.largest_leverage * (1 + 1e-6)
 
     def refit(self, data: Dataset) -> "OlsModel":
-        return fit(data, self.options)
+        candidates = carried_over(self.candidates, self.blueprint.predictors, data, self.options.groups)
+        return _fit(data, self.options, candidates, each_size=False)
+
+    def undefined(self, x: Floats) -> dict[int, tuple[int, str]]:
+        return self.side.undefined(x)
+
+    def narrowed(self) -> "OlsModel":
+        columns, predictors = self.side.columns, self.blueprint.predictors
+        if len(columns) in (0, len(predictors)):
+            return self
+        side = self.side.on_its_columns()
+        return replace(
+            self,
+            blueprint=replace(self.blueprint, predictors=side.terms.predictors),
+            candidates=side.entries,
+            side=side,
+        )
 
     def influence(self, data: Dataset) -> Influence:
         estimates, y = self.estimates, self.response.of(data)
@@ -125,10 +172,17 @@ class OlsModel(RowModel):
 
 def fit(data: Dataset, options: OlsOptions) -> OlsModel:
     """Weighted if the data has weights."""
-    terms, powers = terms_for(data.blueprint.predictors, learn_fills(data), options)
-    y = RESPONSES[options.transform].of(data)
-    found = core.fit(terms.lazily(data.x), y, options.intercept, data.weights, powers)
-    return OlsModel(data.blueprint, options, terms, Fitted(data, found, options.se))
+    return _fit(data, options, candidates_for(data, options), each_size=True)
+
+
+def _fit(data: Dataset, options: OlsOptions, candidates: Sequence[Entry], each_size: bool) -> OlsModel:
+    predictors, fills = data.blueprint.predictors, learn_fills(data)
+    side, y = RightSide.of(candidates, predictors, fills, options), RESPONSES[options.transform].of(data)
+    data.refuse(side.undefined(data.x))
+    if choice := None if options.select == "none" else choose(side, data, y, options, each_size):
+        side = RightSide.of(choice.entries(choice.found.best.members), predictors, fills, options)
+    found = core.fit(side.terms.lazily(data.x), y, options.intercept, data.weights, side.powers)
+    return OlsModel(data.blueprint, options, candidates, side, Fitted(data, found, options.se, choice))
 
 
 def baseline(model: RowModel) -> Learner:

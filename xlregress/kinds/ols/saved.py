@@ -4,6 +4,7 @@ Predictions come from the basis at the end of the table, not from the coefficien
 timestamps, cancel one another, and 15 digits of them would not be enough.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +12,16 @@ import numpy as np
 from xlregress.core import ols as core
 from xlregress.core.threads import single_blas_thread
 from xlregress.host import say
+from xlregress.inputs.blueprint import Predictor
+from xlregress.kinds.ols.candidates import column_entries
+from xlregress.kinds.ols.entries import Entry, Factor, entry_label
 from xlregress.kinds.ols.model import Estimates, OlsModel
 from xlregress.kinds.ols.options import OlsOptions
 from xlregress.kinds.ols.summary import Findings
-from xlregress.kinds.ols.terms import terms_for
+from xlregress.kinds.ols.terms import RightSide
 from xlregress.models.model_table import Block, Figure, Figures, SavedModel, Section, option_figure, write_model
 from xlregress.models.saved_blueprint import blueprint_sections, read_blueprint, read_fills
-from xlregress.table import Floats, Table, number_rows
+from xlregress.table import Cell, Floats, Table, number_rows
 
 _WIDTH = 7  # That of the coefficients.
 # MODEL_INFO's "intercept" is the estimate, so the setting goes under another key.
@@ -31,6 +35,7 @@ def write(findings: Findings) -> Table:
     sections += [
         Figures(say("Settings", "設定"), _settings(model.options)),
         *blueprint_sections(model.blueprint, model.terms.fills),
+        *([_entries_block(model)] if model.options.terms or model.options.select != "none" else []),
         *_machinery(model),
     ]
     return write_model("OLS", len(model.fitted.data.y), notes, sections)
@@ -40,16 +45,45 @@ def _settings(options: OlsOptions) -> list[Figure]:
     given = {
         "weights": say("Weights", "重み"),
         "groups": say("Groups", "グループ"),
+        "time": say("Time", "時間"),
         "base": say("Base levels", "基準の水準"),
     }
     return [
         Figure(_HAS_INTERCEPT, say("With an intercept", "切片の有無"), options.cell("intercept")),
         option_figure(options, "degree", say("Degree", "次数")),
+        option_figure(options, "select", say("Selection of terms", "項の選択")),
         option_figure(options, "se", say("Standard errors", "標準誤差の種類")),
         option_figure(options, "transform", say("Transform of y", "y の変換")),
         option_figure(options, "level", say("Confidence level", "信頼水準")),
         *(option_figure(options, key, label) for key, label in given.items() if getattr(options, key)),
     ]
+
+
+def _entries_block(model: OlsModel) -> Block:
+    """A row for each factor. The text of terms= might not fit a cell, and so is not what is read back."""
+    header = [say("Term", "項"), say("Number", "番号"), say("In the model", "採用"), say("Predictor", "説明変数の番号")]
+    rows: list[list[Cell]] = [[*header, say("Function", "関数"), say("Shift", "加える値"), say("Power", "べき指数")]]
+    chosen = set(model.side.entries)
+    for number, entry in enumerate(model.candidates, 1):
+        start: list[Cell] = [
+            entry_label(entry, model.blueprint.predictors),
+            float(number),
+            "yes" if entry in chosen else "no",
+        ]
+        rows += [[*start, factor.column + 1.0, factor.function, factor.shift, factor.power] for factor in entry]
+    return Block("terms", say("Terms", "項"), rows)
+
+
+def _read_entries(saved: SavedModel, predictors: Sequence[Predictor], degree: int) -> tuple[list[Entry], list[Entry]]:
+    """The candidates, and those in the model."""
+    if "terms" not in saved.items:
+        return (entries := column_entries(predictors, degree)), entries
+    block = saved.block("terms")
+    found: dict[tuple[float, bool], Entry] = {}
+    for row, (_, number, _, predictor, _, shift, power) in enumerate(block.numbers[1:].tolist(), 1):
+        key = number, block.label(row, 2) == "yes"
+        found[key] = (*found.get(key, ()), Factor(int(predictor) - 1, block.label(row, 4), shift, power))
+    return list(found.values()), [entry for (_, is_chosen), entry in found.items() if is_chosen]
 
 
 def _machinery(model: OlsModel) -> list[Section]:
@@ -75,6 +109,12 @@ def _machinery(model: OlsModel) -> list[Section]:
     ]
     if (root := estimates.robust_root) is not None:
         sections.append(Block("robust_factor", say("Robust factor", "頑健な三角因子"), _packed(root)))
+    if basis.skips_a_power(estimates.kept):
+        fit = model.fitted.fit
+        to_terms = np.ldexp(fit.to_terms, (basis.term_exponents - fit.term_exponents)[estimates.kept, None])
+        sections.append(
+            Block("term_factor", say("From the basis to the terms", "基底から項への変換"), _packed(to_terms))
+        )
     return sections
 
 
@@ -92,12 +132,16 @@ def _unpacked(saved: SavedModel, key: str, size: int) -> Floats:
 
 def read(saved: SavedModel) -> OlsModel:
     blueprint = read_blueprint(saved)
-    options = saved.options(OlsOptions, "degree", "se", "weights", "base", "transform", "level", "groups")
+    options = saved.options(
+        OlsOptions, "degree", "se", "weights", "base", "transform", "level", "groups", "time", "select"
+    )
     options = replace(options, intercept=saved.items[_HAS_INTERCEPT] == "yes")
-    terms, powers = terms_for(blueprint.predictors, read_fills(saved), options)
-    powers = [core.INTERCEPT] * options.intercept + powers
+    candidates, entries = _read_entries(saved, blueprint.predictors, options.degree)
+    side = RightSide.of(entries, blueprint.predictors, read_fills(saved), options)
+    powers = [core.INTERCEPT] * options.intercept + side.powers
     centres, exponents, carries, coordinates = saved.block("basis").numbers[1:, 1:].T
     kept = np.flatnonzero(~np.isnan(coordinates))
+    freedom = int(saved.number("rows_used")) - len(kept)
     estimates = Estimates(
         core.Basis(tuple(powers), centres, exponents.astype(np.intp), carries, saved.items["double_double"] == "yes"),
         kept,
@@ -106,7 +150,9 @@ def read(saved: SavedModel) -> OlsModel:
         _unpacked(saved, "factor", len(kept)),
         _unpacked(saved, "robust_factor", len(kept)) if "robust_factor" in saved.items else None,
         saved.number("residual_sd"),
-        int(saved.number("rows_used")) - len(kept),
+        freedom,
+        int(saved.number("clusters")) - 1 if options.se == "cluster" else freedom,
         saved.number("largest_leverage"),
+        _unpacked(saved, "term_factor", len(kept)) if "term_factor" in saved.items else None,
     )
-    return OlsModel(blueprint, options, terms, estimates)
+    return OlsModel(blueprint, options, candidates, side, estimates)

@@ -1,43 +1,132 @@
-"""From predictors to the terms of a regression: powers of numbers, and indicators of levels."""
+"""From the entries of a right-hand side to the terms that get a coefficient."""
 
+import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
 
 from xlregress.core import ols as core
-from xlregress.errors import FitError, UserError
+from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.blueprint import Predictor
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.layout import MAX_COLUMNS
 from xlregress.inputs.levels import find_levels, level_key
-from xlregress.inputs.text import nearest
+from xlregress.inputs.text import nearest, number_label
+from xlregress.kinds.ols.entries import GAP, Entry, Factor, Product
 from xlregress.kinds.ols.options import OlsOptions
-from xlregress.models.terms import Level, Number, Terms, column_terms
+from xlregress.kinds.ols.syntax import too_many_terms
+from xlregress.models.terms import Gap, Level, Number, Term, Terms
+from xlregress.table import Floats
 
 
-def terms_for(
-    predictors: tuple[Predictor, ...], fills: dict[int, float], options: OlsOptions
-) -> tuple[Terms, list[core.Term]]:
-    """The terms, and the powers of them that get a coefficient, without the intercept."""
-    bases = base_levels(predictors, options)
-    terms = [term for term in column_terms(predictors) if term not in bases]
-    powers = [
-        core.Term(at, power + 1)
-        for at, term in enumerate(terms)
-        for power in range(options.degree if isinstance(term, Number) else 1)
-    ]
-    if len(powers) > MAX_COLUMNS:
-        raise FitError(
-            f"options: degree={options.degree} makes {len(powers):,} terms, past the limit of {MAX_COLUMNS:,}. "
-            "Lower it, or choose fewer columns with columns=.",
-            f"options: degree={options.degree} では項が {len(powers):,} 個になり、上限の {MAX_COLUMNS:,} 個を超えます。"
-            "次数を下げるか、columns= で列を絞ってください。",
-        )
-    return Terms(predictors, terms, fills), powers
+@dataclass(frozen=True, eq=False)
+class RightSide:
+    entries: Sequence[Entry]
+    terms: Terms
+    powers: list[core.Term]  # Of the terms: one for each coefficient but the intercept.
+    owners: list[int]  # The entry of each.
+    bases: list[Level]  # The levels that others are compared with.
+    constant: int | None  # The entry whose levels stand in for a missing intercept.
+
+    @staticmethod
+    def of(
+        entries: Sequence[Entry], predictors: tuple[Predictor, ...], fills: dict[int, float], options: OlsOptions
+    ) -> "RightSide":
+        """A category loses its base level where the rest of its entry is in the model too, and so holds that level."""
+        chosen = _chosen_bases(predictors, options)
+        present = set(map(frozenset, entries))
+        terms: list[Term] = []
+        powers: list[core.Term] = []
+        owners: list[int] = []
+        bases: dict[Level, None] = {}
+        constant = None
+        for at, entry in enumerate(entries):
+            if powers and _is_next_power(entry, entries[at - 1], powers[-1].power):
+                powers.append(powers[-1]._replace(power=powers[-1].power + 1))
+            else:
+                choices = [_terms_of(factor, predictors) for factor in entry]
+                for factor, levels in zip(entry, choices, strict=True):
+                    rest = frozenset(entry) - {factor}
+                    if isinstance(levels[0], Level) and not rest and not options.intercept and constant is None:
+                        constant = at
+                    elif len(levels) > 1 and (not rest or rest in present):  # A lone level is marked as constant.
+                        levels.remove(base := Level(factor.column, chosen.get(factor.column, 0)))
+                        bases[base] = None
+                if (count := len(terms) + math.prod(map(len, choices))) > MAX_COLUMNS:
+                    raise too_many_terms(count)
+                powers += map(core.Term, range(len(terms), count))
+                terms += (Product(parts) if parts[1:] else parts[0] for parts in product(*choices))
+            owners += [at] * (len(powers) - len(owners))
+        if len(powers) > MAX_COLUMNS:
+            raise too_many_terms(len(powers))
+        return RightSide(entries, Terms(predictors, terms, fills), powers, owners, list(bases), constant)
+
+    def label(self, power: core.Term) -> str:
+        if not power.power:
+            return say("Intercept", "切片")
+        return self.terms.terms[power.column].label(self.terms.predictors) + f"^{power.power}" * (power.power > 1)
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """The predictors that have a part in it."""
+        return sorted({factor.column for entry in self.entries for factor in entry})
+
+    @cached_property
+    def limited(self) -> list[Factor]:
+        """The factors that some numbers give no value."""
+        return list(dict.fromkeys(factor for entry in self.entries for factor in entry if factor.has_domain))
+
+    def undefined(self, x: Floats) -> dict[int, tuple[int, str]]:
+        """As `RowModel.undefined`. A gap is judged by its fill."""
+        found = {}
+        for factor in reversed(self.limited):
+            values, predictors = self.terms.filled_column(x, factor.column), self.terms.predictors
+            label = shortened(factor.label(predictors))
+            for row in np.flatnonzero(np.isnan(factor.of(values)) & ~np.isnan(values)).tolist():
+                value = number_label(values[row])
+                found[row] = (
+                    factor.column,
+                    say(f"{label} has no value at {value}.", f"{value} では {label} を計算できません。"),
+                )
+        return found
+
+    def on_its_columns(self) -> "RightSide":
+        """For an x that has only `columns`."""
+        places = {column: at for at, column in enumerate(self.columns)}
+
+        def moved(term: Any) -> Any:
+            if isinstance(term, Product):
+                return Product(tuple(map(moved, term.parts)))
+            return replace(term, column=places[term.column])
+
+        predictors, terms, fills = self.terms.predictors, self.terms.terms, self.terms.fills
+        kept_fills = {at: fills[column] for column, at in places.items() if column in fills}
+        narrow = Terms(tuple(predictors[column] for column in places), list(map(moved, terms)), kept_fills)
+        entries = [tuple(map(moved, entry)) for entry in self.entries]
+        return replace(self, entries=entries, terms=narrow, bases=list(map(moved, self.bases)))
 
 
-def base_levels(predictors: Sequence[Predictor], options: OlsOptions) -> list[Level]:
-    """The level of each category that gets no term. Without an intercept, the first category has none."""
+def _is_next_power(entry: Entry, previous: Entry, power: int) -> bool:
+    """Powers that follow one another from 1 are fitted as orthogonal polynomials."""
+    is_single = len(entry) == len(previous) == 1
+    return is_single and entry[0].power - 1 == previous[0].power == power and entry[0].base == previous[0].base
+
+
+def _terms_of(factor: Factor, predictors: Sequence[Predictor]) -> list[Term]:
+    column = factor.column
+    if factor.function == GAP:
+        return [Gap(column)]
+    levels: list[Term] = [Level(column, level) for level in range(len(predictors[column].levels))]
+    return levels or [Number(column) if factor == Factor(column) else factor]
+
+
+def _chosen_bases(predictors: Sequence[Predictor], options: OlsOptions) -> dict[int, int]:
     chosen: dict[int, int] = {}
     for wanted in options.base:
         column, level = _find_level(predictors, wanted)
@@ -47,19 +136,7 @@ def base_levels(predictors: Sequence[Predictor], options: OlsOptions) -> list[Le
                 f'options, base: "{name}" is given two base levels. Keep one.',
                 f"options, base: 「{name}」の基準の水準が 2 つあります。1 つにしてください。",
             )
-    categories = [column for column, predictor in enumerate(predictors) if predictor.levels]
-    # A single level keeps its term, which is then marked as constant.
-    return [
-        Level(column, chosen.get(column, 0))
-        for column in categories[not options.intercept :]
-        if len(predictors[column].levels) > 1
-    ]
-
-
-def power_label(power: core.Term, terms: Terms) -> str:
-    if not power.power:
-        return say("Intercept", "切片")
-    return terms.terms[power.column].label(terms.predictors) + f"^{power.power}" * (power.power > 1)
+    return chosen
 
 
 def _find_level(predictors: Sequence[Predictor], wanted: str) -> tuple[int, int]:
