@@ -10,7 +10,7 @@ import click
 
 from xlregress import progress
 from xlregress.reports.summary import Summary
-from xlregress.table import Cell, Table, padded
+from xlregress.table import Cell, Table, padded, transposed
 
 _QUIET_SECONDS = 0.5
 _STEPS = 1000
@@ -22,8 +22,18 @@ def summary_text(summary: Summary) -> str:
     ]
     parts += ["\n".join(summary.directions)] * bool(summary.directions)
     for exhibit in summary.exhibits:
-        parts.append("\n".join(filter(None, [exhibit.title, table_text(exhibit.rows), exhibit.note])))
+        parts.append("\n".join(filter(None, [exhibit.title, table_text(_by_decimals(exhibit.rows)), exhibit.note])))
     return "\n\n".join([*parts, "\n".join(summary.notes)])
+
+
+def _by_decimals(rows: Table) -> Table:
+    """With each column's numbers as text whose decimal points line up."""
+    columns = []
+    for column in zip(*padded(rows), strict=True):
+        tails = {cell: len(_shown(cell).lstrip("-0123456789")) for cell in column if isinstance(cell, float)}
+        longest = max(tails.values(), default=0)
+        columns.append([_shown(cell) + " " * (longest - tails[cell]) if isinstance(cell, float) else cell for cell in column])
+    return transposed(columns)
 
 
 def table_text(rows: Table) -> str:

@@ -95,13 +95,20 @@ def model_cv(model: Model, known_y: KnownY, known_x: KnownX, options: ToValidate
 
 @worksheet_function(
     example=f"=MODEL_IMPORTANCE({_EXAMPLE_ARGUMENTS})",
-    ja="各列の値を並べ替えたときに、交差検証の RMSE がどれだけ増えるかを返します。",
+    ja="各列なしで予測したときに、交差検証の RMSE がどれだけ増えるかを返します。連動する列はまとめて除きます。",
     slow_from=0,
 )
 def model_importance(model: Model, known_y: KnownY, known_x: KnownX, options: ToRank) -> Table:
-    """For each column, how much the cross-validated RMSE grows when its values are shuffled."""
-    rows = [[name, number_cell(increase)] for name, increase in _importances(model, known_y, known_x, options)]
-    return [[say("Column", "列"), say("Increase in RMSE", "RMSE の増加")], *rows]
+    """For each column, how much the cross-validated RMSE grows without it. Columns that move together go as one set."""
+    found = _importances(model, known_y, known_x, options)
+    rows: list[list[Cell]] = [[say("Column", "列"), say("Increase in RMSE", "RMSE の増加")]]
+    rows += [[each.name, number_cell(each.rmse_increase)] for each in found]
+    if any(each.together for each in found):
+        rows[0].append(say("In the set of", "まとめて除いた組"))
+        for leader in (each for each in found if each.leads and each.together):
+            for at in (found.index(leader), *leader.together):
+                rows[at + 1].append(leader.name)
+    return rows
 
 
 @worksheet_function(

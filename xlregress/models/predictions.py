@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -39,6 +39,7 @@ class RowModel(ABC):
 
     blueprint: Blueprint
     options: RowOptions
+    quick_predictions: ClassVar[int] = 4_000  # So many rows can be predicted for each column without a wait.
 
     @property
     def response(self) -> Response:

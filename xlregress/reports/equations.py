@@ -5,7 +5,7 @@ own, with a column for each term, so the formula of a prediction is as short for
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from xlregress.host import say
 from xlregress.models.terms import Inputs
@@ -27,6 +27,7 @@ class Equation:
     centre: str  # The formula of the prediction, on the scale of the response. {z} is the range of a row's terms.
     margin: str | None  # From there to each limit. {centre} is the cell of that prediction.
     warning: str = ""
+    domains: dict[int, str] = field(default_factory=dict)  # By predictor: what is an error around a {0} that it refuses.
 
 
 def constant(page: Page, label: str, value: float) -> Area:

@@ -31,11 +31,12 @@ def in_words(value: float, digits: int = 3, detail: float = 0.0) -> str:
     return f"{value:.{digits}g}" if _fixed(decimals, abs(value)) == _SCIENTIFIC else f"{value:,.{decimals}f}"
 
 
-def size_format(values: Iterable[object]) -> str:
-    """Four digits of the largest number among the values, and no decimals where all are whole."""
+def size_format(values: Iterable[object], finest: object = 0.0) -> str:
+    """Four digits of the largest number among the values and three of `finest`, and no decimals where all are whole."""
     sizes = [abs(value) for value in values if isinstance(value, float) and math.isfinite(value)]
     largest = max(sizes, default=0.0)
-    return _fixed(0 if all(size % 1 == 0 for size in sizes) else _decimals(largest, 4), largest)
+    decimals = max(_decimals(largest, 4), _decimals(finest, 3) if isinstance(finest, float) else 0)
+    return _fixed(0 if all(size % 1 == 0 for size in sizes) else decimals, largest)
 
 
 def spread_format(values: Floats, changes: Floats | None = None) -> str:

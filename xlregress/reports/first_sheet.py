@@ -12,6 +12,7 @@ from xlregress.reports.sheet import NOTE, Area, Axis, Chart, Series, Sheet, Styl
 from xlregress.reports.summary import Exhibit, Summary
 
 _WIDTHS = (31, 15, 15, 15, 15, 15, 15)
+_MARK_WIDTH = 5
 _HALVES = (0, 2), (3, 6)  # Of equal width.
 _SQUARE_ROWS, _WIDE_ROWS = 20, 17
 UNPLACED = Area(0, 0, 0, 0)  # For a chart that this sheet is still to place.
@@ -20,7 +21,8 @@ UNPLACED = Area(0, 0, 0, 0)  # For a chart that this sheet is still to place.
 def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Chart]], notes: Sequence[str]) -> Sheet:
     page = _opening(name, summary)
     _listed(page, say("What each column does", "各列の効果"), summary.directions, Style())
-    _exhibit(page, summary.comparison)
+    for exhibit in (summary.comparison, *summary.statistics):
+        _exhibit(page, exhibit)
     for row in charts:
         _charts(page, row, _SQUARE_ROWS if row[1:] else _WIDE_ROWS)
     if matters := summary.matters:
@@ -64,7 +66,8 @@ def series_sheet(
 
 
 def _opening(name: str, summary: Summary) -> Page:
-    page = Page(name, _WIDTHS)
+    has_marks = any(len(each.rows[0]) > len(_WIDTHS) for each in summary.exhibits)
+    page = Page(name, [*_WIDTHS, *[_MARK_WIDTH] * has_marks])
     page.title(summary.title)
     page.paragraph(summary.description, NOTE)
     page.row += 1

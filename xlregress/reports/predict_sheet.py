@@ -193,6 +193,8 @@ def _row(
             if at in choices
             else f'IF(ISNUMBER({cell}),{cell},"")'
         )
+        if at in equation.domains:
+            value = f'IF(ISNUMBER({equation.domains[at].format(cell)}),{value},"")'
         if at in equation.fills:
             value = f'IF(TRIM({cell})="",{equation.fills[at] + (at in choices)!r},{value})'
         checks.append(f"={value}")

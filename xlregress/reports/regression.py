@@ -1,9 +1,10 @@
 """The tests of a model that predicts rows, and what each kind of such a model tells its report."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from xlregress import progress
 from xlregress.errors import UserError
@@ -31,7 +32,7 @@ class Account(NamedTuple):
     figures: Table
     notes: list[str]
     doubts: list[str]
-    coefficients: Exhibit | None = None
+    statistics: Sequence[Exhibit] = ()
     testing: str = ""  # What else a fold learned without its rows.
 
 
@@ -59,6 +60,14 @@ class Regression(Analysis):
     def plots(self) -> list[Plot]:
         """Beside those of the errors."""
         return []
+
+    def narrowed(self) -> Self:
+        """For predicting: on only the columns that the model uses."""
+        model, predictors = self.model.narrowed(), self.data.blueprint.predictors
+        if model is self.model:
+            return self
+        x = self.data.x[:, list(map(predictors.index, model.blueprint.predictors))]
+        return replace(self, model=model, data=replace(self.data, blueprint=model.blueprint, x=x))
 
     @cached_property
     def fitted(self) -> Floats:
@@ -88,4 +97,5 @@ class Regression(Analysis):
         if isinstance(self.validation, UserError):
             return []
         with progress.stage(TESTED, RANKED, say("Ranking the columns", "重要度を計算中")):
-            return sorted(importance(self.validation, self.options), key=lambda each: -each.rmse_increase)
+            found = importance(self.validation, self.options)
+        return sorted(found, key=lambda each: (-each.rmse_increase, not each.leads))

@@ -60,7 +60,7 @@ class RegressionReport(Regression):
         summary = self.summary
         with writing():
             plotted, charts, notes = plots_sheet(points, [*error_plots(self), *self.plots()])
-            predicting, fixed = predict_sheets(predict, constants, self)
+            predicting, fixed = predict_sheets(predict, constants, self.narrowed())
             notes.append(usage_note(model, self.model_table, "new_x"))
             opening = regression_sheet(first, summary, charts, notes)
             charted = effects_sheet(effects, self, self.curves, summary.directions)
@@ -75,9 +75,10 @@ class RegressionReport(Regression):
 
     def predicted(self, read: Callable[[Dataset], Grid], options: PredictOptions) -> Table:
         """A header, then each row of the file, by its number there."""
-        new_x = read(self.data)
-        new = self.model.blueprint.read(new_x)
-        header, *rows = predictions(self.model, new._replace(layout=Layout(len(new.x) + 1, 0, False)), options)
+        narrow = self.narrowed()
+        new_x = read(narrow.data)
+        new = narrow.model.blueprint.read(new_x)
+        header, *rows = predictions(narrow.model, new._replace(layout=Layout(len(new.x) + 1, 0, False)), options)
         numbers = range(new_x.first_row + new.layout.body.start, new_x.first_row + new.layout.height)
         return [
             [say("Row", "行"), *header],

@@ -6,6 +6,7 @@ from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.notes import listed
+from xlregress.models.importance import Importance
 from xlregress.models.predictions import Scores
 from xlregress.models.validation import Validation
 from xlregress.reports import regression_warnings as warnings
@@ -14,7 +15,8 @@ from xlregress.reports.regression import Account, Regression
 from xlregress.reports.summary import Exhibit, Summary, figures_exhibit
 from xlregress.table import Table, number_cell
 
-_MOST_RANKED = 12
+_MOST_RANKED, _MOST_NAMED = 12, 8
+_NOTABLE = 0.005  # A rise in RMSE, as a share of it.
 
 
 def summarise(analysis: Regression) -> Summary:
@@ -45,9 +47,10 @@ def summarise(analysis: Regression) -> Summary:
         doubts,
         comparison,
         matters,
-        account.coefficients,
-        figures_exhibit(account.figures),
+        None,
+        figures_exhibit(account.figures) if account.figures else None,
         account.notes,
+        statistics=account.statistics,
     )
 
 
@@ -80,9 +83,17 @@ def _headline(analysis: Regression, validation: Validation) -> str:
         f"{where}, the model explains {share} of {what} {name}, and is off by {error} on average.",
         f"{where}、{name}の{what}の {share} を説明でき、誤差は平均 {error} です。",
     )
-    if len(analysis.importance) > 1 and analysis.importance[0].rmse_increase > 0:
-        first = listed([analysis.importance[0].name])
-        text += say(f" {first} matters most.", f"最も重要な列は{first}です。")
+    first, *others = (each for each in analysis.importance if each.leads)
+    if others and first.rmse_increase > _NOTABLE * scores.rmse:
+        name, count = listed([first.name]), len(first.together)
+        text += say(f" {name} matters most", f"最も重要な列は{name}") + (
+            say(
+                f", with the {_counted(count, 'column')} that {'moves' if count == 1 else 'move'} with it.",
+                f"と、それに連動する {count:,} 列です。",
+            )
+            if count
+            else say(".", "です。")
+        )
     return text
 
 
@@ -110,17 +121,35 @@ def _comparison(analysis: Regression, validation: Validation, account: Account) 
 
 
 def _matters(analysis: Regression) -> Exhibit:
-    ranked = analysis.importance
-    rows = [[name, number_cell(increase)] for name, increase in ranked[:_MOST_RANKED]]
+    ranked = [each for each in analysis.importance if each.leads]
+    shown = ranked[:_MOST_RANKED]
+    rows = [[_set_name(each), number_cell(each.rmse_increase)] for each in shown]
     note = say(
-        "How much the RMSE grows when a column's values are shuffled. Columns that carry the same information can "
-        "hide or inflate one another, and importance is not cause.",
-        "列の値を並べ替えたときの RMSE の増加です。同じ情報を持つ列どうしでは過小にも過大にもなります。因果関係を示すものではありません。",
+        "How much the test RMSE grows when the model must do without a column. At 0 or below, the other columns do as "
+        "well. Importance is not cause.",
+        "その列なしで予測したときの、検証の RMSE の増加です。0 以下なら、ほかの列だけで足ります。因果関係を示すものではありません。",
     )
     if len(ranked) > _MOST_RANKED:
         note += say(
-            f" These are the top {_MOST_RANKED} of {len(ranked):,} columns.",
-            f"{len(ranked):,} 列のうち上位 {_MOST_RANKED} 列です。",
+            f" These are the top {_MOST_RANKED} of {len(ranked):,}.", f"{len(ranked):,} 件のうち上位 {_MOST_RANKED} 件です。"
+        )
+    if sets := [_members(analysis, each) for each in shown if each.together]:
+        note += say(
+            f" Columns that move together are left out together: {'; '.join(sets)}.",
+            f"連動する列はまとめて除いています: {'、'.join(sets)}。",
         )
     table: Table = [[say("Column", "列"), say("Rise in RMSE", "RMSE の増加")], *rows]
     return Exhibit(say("What matters most", "重要な列"), table, note, {1: size_format(row[1] for row in rows)})
+
+
+def _set_name(leader: Importance) -> str:
+    count = len(leader.together)
+    return leader.name + say(f" and {count:,} more", f" ほか {count:,} 列") * bool(count)
+
+
+def _members(analysis: Regression, leader: Importance) -> str:
+    names = [predictor.name for predictor in analysis.data.blueprint.predictors]
+    places = sorted([names.index(leader.name), *leader.together])
+    if len(places) > 3 and places[-1] - places[0] == len(places) - 1:
+        return say(" to ", "から").join(listed([names[at]]) for at in (places[0], places[-1]))
+    return listed([names[at] for at in places[:_MOST_NAMED]]) + " …" * (len(places) > _MOST_NAMED)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from xlregress.host import say
 from xlregress.models.model_table import Block, Figure
-from xlregress.reports.figures import P_VALUE
+from xlregress.reports.figures import P_VALUE, size_format
 from xlregress.table import Table
 
 _MOST_COEFFICIENTS = 30
@@ -30,13 +30,15 @@ class Summary:
     comparison: Exhibit | None  # None where the model could not be tested.
     matters: Exhibit | None  # The most important columns; for a series, the forecast.
     coefficients: Exhibit | None
-    figures: Exhibit
+    figures: Exhibit | None
     notes: list[str]
     directions: Sequence[str] = ()  # Which way each leading column goes.
+    statistics: Sequence[Exhibit] = ()  # Of the fit, for a kind whose users read them first.
 
     @property
     def exhibits(self) -> list[Exhibit]:
-        return [each for each in (self.comparison, self.matters, self.coefficients, self.figures) if each]
+        every = (self.comparison, *self.statistics, self.matters, self.coefficients, self.figures)
+        return [each for each in every if each]
 
 
 def coefficients_exhibit(block: Block) -> Exhibit:
@@ -46,7 +48,11 @@ def coefficients_exhibit(block: Block) -> Exhibit:
         f"{len(rows):,} 個のうち、先頭の {_MOST_COEFFICIENTS} 個です。すべての係数はモデルの表にあります。",
     )
     shown = [header, *rows[:_MOST_COEFFICIENTS]]
-    return Exhibit(say("Coefficients", "係数"), shown, note * (len(rows) > _MOST_COEFFICIENTS), {3: "0.00", 4: P_VALUE})
+    # One format lines the decimals up. No coefficient needs more of them than its standard error has.
+    finest = min((row[2] for row in shown if isinstance(row[2], float) and row[2]), default=0.0)
+    amounts = size_format((row[column] for row in shown for column in (1, 2, 5, 6)), finest)
+    formats = dict.fromkeys((1, 2, 5, 6), amounts) | {3: "0.00", 4: P_VALUE}
+    return Exhibit(say("Coefficients", "係数"), shown, note * (len(rows) > _MOST_COEFFICIENTS), formats)
 
 
 def chosen(figures: Iterable[Figure], *keys: str) -> Table:

@@ -1,7 +1,6 @@
 """The entries that the options ask for on a data set."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -42,18 +41,6 @@ def candidates_for(data: Dataset, options: OlsOptions) -> list[Entry]:
         _check(factor, names, data)
     marks = [(Factor(column, GAP),) for column, predictor in enumerate(predictors) if predictor.gaps]
     return in_order(entries + marks)
-
-
-def carried_over(entries: Sequence[Entry], predictors: Sequence[Predictor], data: Dataset, groups: str) -> list[Entry]:
-    """For another data set of the same columns, in which that of the groups can say nothing of a new group."""
-    places = {
-        each.name: at for at, each in enumerate(data.blueprint.predictors) if not (each.levels and each.name == groups)
-    }
-    return [
-        tuple(replace(factor, column=places[predictors[factor.column].name]) for factor in entry)
-        for entry in entries
-        if all(predictors[factor.column].name in places for factor in entry)
-    ]
 
 
 def _quadratic(data: Dataset) -> list[Entry]:

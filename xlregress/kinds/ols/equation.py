@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlregress.host import say
+from xlregress.inputs.notes import listed
 from xlregress.kinds.ols.model import OlsModel
 from xlregress.models.coefficients import t_quantile
 from xlregress.models.terms import Inputs
 from xlregress.reports.equations import Equation, constant, constant_matrix, constant_row, scales, whole
 from xlregress.reports.page import Page
 from xlregress.reports.sheet import NOTE
+
+_MOST_NAMED = 5
 
 
 def equation(page: Page, model: OlsModel) -> Equation:
@@ -33,7 +36,7 @@ def equation(page: Page, model: OlsModel) -> Equation:
     scaled = scales(page, labels, basis.centres, np.ldexp(1.0, basis.exponents))
     has_powers = any(power > 1 for _, power in basis.terms)
     carries = constant_row(page, say("Carry", "漸化式の係数"), basis.carries.tolist()) if has_powers else []
-    weights, factor = np.zeros(len(labels)), np.zeros((len(labels), len(labels)))
+    weights, errors = np.zeros(len(labels)), np.zeros((len(labels), len(labels)))
     weights[kept] = estimates.coordinates
     slopes = whole(constant_row(page, say("Weight", "重み"), weights.tolist()))
 
@@ -47,8 +50,27 @@ def equation(page: Page, model: OlsModel) -> Equation:
     margin = None
     if half_width:
         page.heading(say("For the prediction interval", "予測区間の計算用"))
-        factor[np.ix_(kept, kept)] = model.error_factor
-        margin = f"{half_width}*SQRT(1+SUMSQ(MMULT({{z}},{constant_matrix(page, labels, factor)})))"
+        errors[np.ix_(kept, kept)] = model.error_factor
+        margin = f"{half_width}*SQRT(1+SUMSQ(MMULT({{z}},{constant_matrix(page, labels, errors)})))"
+    domains: dict[int, list[str]] = {}
+    for factor in model.side.limited:
+        domains.setdefault(factor.column, []).append(factor.around("{0}"))
     return Equation(
-        labels, formulas, lambda x: basis.at(terms.values(x)), terms.fills, f"SUMPRODUCT({slopes},{{z}})", margin
+        labels,
+        formulas,
+        lambda x: basis.at(terms.values(x)),
+        terms.fills,
+        f"SUMPRODUCT({slopes},{{z}})",
+        margin,
+        _domain_warning(model),
+        {column: "+".join(parts) for column, parts in domains.items()},
     )
+
+
+def _domain_warning(model: OlsModel) -> str:
+    labels = [factor.label(model.terms.predictors) for factor in model.side.limited]
+    names = listed(labels[:_MOST_NAMED]) + " …" * (len(labels) > _MOST_NAMED)
+    return say(
+        f"The model works out {names}. Where a number has no such value, as 0 has no logarithm, the row gives #N/A and Check names the column.",
+        f"このモデルは{names}を計算します。0 の対数のように計算できない値では #N/A になり、「確認」にその列が出ます。",
+    ) * bool(labels)

@@ -10,7 +10,8 @@ from xlregress.core import ols as core
 from xlregress.errors import UserError
 from xlregress.inputs.blueprint import Blueprint
 from xlregress.inputs.dataset import Dataset
-from xlregress.kinds.ols.candidates import candidates_for, carried_over
+from xlregress.inputs.levels import level_key
+from xlregress.kinds.ols.candidates import candidates_for
 from xlregress.kinds.ols.entries import Entry
 from xlregress.kinds.ols.options import OlsOptions
 from xlregress.kinds.ols.residuals import Influence, influence
@@ -97,6 +98,8 @@ class OlsModel(RowModel):
     side: RightSide
     estimates: Estimates | Fitted
 
+    quick_predictions = 40_000
+
     @property
     def terms(self) -> Terms:
         return self.side.terms
@@ -132,8 +135,18 @@ class OlsModel(RowModel):
         return self.leverage(x) <= self.estimates.largest_leverage * (1 + 1e-6)
 
     def refit(self, data: Dataset) -> "OlsModel":
-        candidates = carried_over(self.candidates, self.blueprint.predictors, data, self.options.groups)
-        return _fit(data, self.options, candidates, each_size=False)
+        return _fit(data, self.options, self.carried_over(data), each_size=False)
+
+    def carried_over(self, data: Dataset) -> list[Entry]:
+        """The candidates for other rows of the same columns. The levels of the groups say nothing of a new group."""
+        groups, own = level_key(self.options.groups), self.blueprint.predictors
+        usable = (each for each in enumerate(data.blueprint.predictors) if not each[1].levels or level_key(each[1].name) != groups)
+        places = {predictor.name: at for at, predictor in usable}
+        return [
+            tuple(replace(factor, column=places[own[factor.column].name]) for factor in entry)
+            for entry in self.candidates
+            if all(own[factor.column].name in places for factor in entry)
+        ]
 
     def undefined(self, x: Floats) -> dict[int, tuple[int, str]]:
         return self.side.undefined(x)
