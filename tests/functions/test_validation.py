@@ -119,8 +119,8 @@ def test_importance_of_a_linear_model_is_what_theory_says():
     cells = column(y.tolist()), [[*row, "pq"[at]] for row, at in zip(x.tolist(), level, strict=True)]
     names, increases = zip(*MODEL_IMPORTANCE(OLS_FIT(*cells), *cells)[1:], strict=True)
     assert names == ("x1", "x2", "x3", "x4")
-    # Shuffling a term of variance v adds 2v to the mean squared error, which starts at 1.
-    assert_allclose(increases, np.sqrt(1 + 2 * np.array([9, 1, 0, 4])) - 1, rtol=0.06, atol=0.01)
+    # Doing without a term of variance v adds v to the mean squared error, which starts at 1.
+    assert_allclose(increases, np.sqrt(1 + np.array([9, 1, 0, 4])) - 1, rtol=0.06, atol=0.01)
 
 
 def test_shuffled_y_tells_signal_from_noise():

@@ -68,7 +68,7 @@ def test_no_chart_covers_a_cell_or_is_cut_by_a_page(kind):
     first = analysed(kind, *CASES[kind]).sheets()[0]
     charts = [chart.cells for chart in first.charts]
     filled = [Area(top, left, top + len(rows) - 1, left + len(rows[0]) - 1) for top, left, rows, _ in first.blocks]
-    assert len(charts) == 3
+    assert len(charts) == (5 if kind == "ols" else 3)
     assert not any(overlap(chart, cells) for chart in charts for cells in [*filled, *first.merged])
     assert not any(overlap(a, b) for a, b in combinations(charts, 2))
     assert not any(chart.top < row <= chart.bottom for chart in charts for row in first.page_breaks)

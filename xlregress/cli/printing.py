@@ -32,7 +32,9 @@ def _by_decimals(rows: Table) -> Table:
     for column in zip(*padded(rows), strict=True):
         tails = {cell: len(_shown(cell).lstrip("-0123456789")) for cell in column if isinstance(cell, float)}
         longest = max(tails.values(), default=0)
-        columns.append([_shown(cell) + " " * (longest - tails[cell]) if isinstance(cell, float) else cell for cell in column])
+        columns.append(
+            [_shown(cell) + " " * (longest - tails[cell]) if isinstance(cell, float) else cell for cell in column]
+        )
     return transposed(columns)
 
 

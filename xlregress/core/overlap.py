@@ -27,7 +27,9 @@ def correlated_sets(x: Floats) -> list[list[int]]:
         from scipy.cluster.hierarchy import linkage
 
         largest = max(count / _BANDS, _FEWEST_IN_BAND)
-        for at, (left, right, distance, size) in enumerate(linkage(np.maximum(1 - pairs, 0), "average").tolist(), count):
+        for at, (left, right, distance, size) in enumerate(
+            linkage(np.maximum(1 - pairs, 0), "average").tolist(), count
+        ):
             if distance <= 1 - _TOGETHER and size <= largest:
                 sets[at] = sorted(sets.pop(int(left)) + sets.pop(int(right)))
     return sorted(sets.values())

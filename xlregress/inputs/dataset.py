@@ -84,8 +84,12 @@ class Dataset:
             column, why = faults[at := min(faults)]
             where = self.blueprint.predictors[column].name
             if self.source:
-                where = self.source.x.where(self.rows[at] - self.source.x.first_row, where)
-            more = say(f" {len(faults):,} rows are like this.", f"同様の行が {len(faults):,} 行あります。") * (len(faults) > 1)
+                where = self.source.grid.where(
+                    self.rows[at] - self.source.grid.first_row, self._index(self.blueprint.predictors[column]), where
+                )
+            more = say(f" {len(faults):,} rows are like this.", f"同様の行が {len(faults):,} 行あります。") * (
+                len(faults) > 1
+            )
             raise UserError(
                 f"{where}: {why}{more} Correct the cell, or shift the term, as in log(x+1).",
                 f"{where}: {why}{more}値を直すか、log(x+1) のように項をずらしてください。",

@@ -12,6 +12,7 @@ from xlregress.inputs.body import Body
 from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.column import Column, plain_columns
 from xlregress.inputs.ordering import are_typed_dates
+from xlregress.inputs.table_options import TableOptions
 from xlregress.inputs.text import folded, is_gap, share_a_unit
 from xlregress.table import Floats
 
@@ -22,8 +23,9 @@ _COUNTER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row
 
 def learn_predictors(body: Body, taken: Collection[int]) -> dict[Predictor, Floats]:
     """Each with its values for the body's rows. `taken` are the columns that serve another purpose."""
-    asked, as_levels = body.named("columns"), body.named("categories")
-    others = set(range(body.grid.width)) - {body.target, *taken}
+    needed = body.options.needs(body.names) if isinstance(body.options, TableOptions) else []
+    asked, as_levels = needed or body.named("columns"), body.named("categories")
+    others = set(range(body.grid.width)) - {body.target, *set(taken).difference(needed)}
     candidates = sorted(others.intersection(asked or others) - set(body.named("ignore")))
     left_out = {notes.BY_OPTIONS: sorted(others - set(candidates)), notes.EMPTY: [], notes.LABELS: []}
     numbers = body.grid.numbers[body.column(0).rows]

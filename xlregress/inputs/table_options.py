@@ -1,5 +1,6 @@
 """The options that say how a table or a series is read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xlregress.errors import UserError
@@ -105,3 +106,7 @@ class TableOptions(SampleOptions):
         "x に欠損のある行を除くか補うか（skip、fill）",
     )
     weights: str = ""  # A kind of model that takes weights declares this as an option.
+
+    def needs(self, names: Sequence[str]) -> list[int]:
+        """The predictors, where a kind's own options name them. They then stand in for `columns`, and may be `groups` too."""
+        return []

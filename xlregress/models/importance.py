@@ -17,7 +17,10 @@ from xlregress.models.terms import Level, Number, Term, Terms, learn_fills
 from xlregress.models.validation import Validation
 from xlregress.table import Floats, Indices
 
-_FEWEST_ROWS, _MOST_CELLS = 100, 50_000_000  # Each set costs a pass over all the columns, so wide tables get fewer rows.
+_FEWEST_ROWS, _MOST_CELLS = (
+    100,
+    50_000_000,
+)  # Each set costs a pass over all the columns, so wide tables get fewer rows.
 _FEWEST_DRAWS, _MOST_DRAWS = 4, 8
 _KNOWN_ROWS = 5_000  # From which to learn what the columns tell of one another.
 

@@ -27,7 +27,9 @@ class Equation:
     centre: str  # The formula of the prediction, on the scale of the response. {z} is the range of a row's terms.
     margin: str | None  # From there to each limit. {centre} is the cell of that prediction.
     warning: str = ""
-    domains: dict[int, str] = field(default_factory=dict)  # By predictor: what is an error around a {0} that it refuses.
+    domains: dict[int, str] = field(
+        default_factory=dict
+    )  # By predictor: what is an error around a {0} that it refuses.
 
 
 def constant(page: Page, label: str, value: float) -> Area:

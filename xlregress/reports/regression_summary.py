@@ -131,7 +131,8 @@ def _matters(analysis: Regression) -> Exhibit:
     )
     if len(ranked) > _MOST_RANKED:
         note += say(
-            f" These are the top {_MOST_RANKED} of {len(ranked):,}.", f"{len(ranked):,} 件のうち上位 {_MOST_RANKED} 件です。"
+            f" These are the top {_MOST_RANKED} of {len(ranked):,}.",
+            f"{len(ranked):,} 件のうち上位 {_MOST_RANKED} 件です。",
         )
     if sets := [_members(analysis, each) for each in shown if each.together]:
         note += say(

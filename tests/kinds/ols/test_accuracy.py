@@ -102,7 +102,8 @@ def test_well_conditioned_data_stays_in_plain_doubles(monkeypatch):
     design = np.column_stack([np.ones(5000), x])
     found = ols.fit(x, y)
     np.testing.assert_allclose(found.coefficients, np.linalg.lstsq(design, y)[0], rtol=1e-9)
-    np.testing.assert_allclose(found.factor @ found.factor.T, np.linalg.inv(design.T @ design), rtol=1e-8)
+    variances = found.residual_sd**2 * np.diag(np.linalg.inv(design.T @ design))
+    np.testing.assert_allclose(found.standard_errors**2, variances, rtol=1e-8)
     np.testing.assert_allclose(found.residuals, y - design @ found.coefficients, atol=1e-10)
 
 

@@ -64,12 +64,12 @@ class Basis:
     @cached_property
     def ranges(self) -> Indices:
         """For `as_powers`, where the data are not at hand: each term's x is about 2 to this power."""
-        firsts = np.arange(len(self.terms)) - [max(term.power - 1, 0) for term in self.terms]
+        firsts = [at - max(term.power - 1, 0) for at, term in enumerate(self.terms)]
         return np.maximum(self.exponents, np.where(self.centres, np.frexp(self.centres)[1], self.exponents))[firsts]
 
     @property
     def term_exponents(self) -> Indices:
-        return self.ranges * [term.power for term in self.terms]
+        return self.ranges * np.array([term.power for term in self.terms], np.intp)
 
     def skips_a_power(self, kept: Indices) -> bool:
         """Whether a power is kept without a lower one, whose part in it only the fit could hand to other terms."""

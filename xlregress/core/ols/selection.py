@@ -60,8 +60,8 @@ class Contest:
         lengths = np.sqrt(np.diag(gram))
         lengths[lengths == 0] = 1.0
         gram = (gram / lengths / lengths[:, None])[np.ix_(order, order)]
-        gram, fixed = eliminated(gram, np.count_nonzero(owner < 0))
-        owner = owner[owner >= 0]
+        gram, rank = eliminated(gram, int(np.count_nonzero(owner < 0)))
+        owner, fixed = owner[owner >= 0], int(rank)
         # Near as many coefficients as rows, any y is fitted exactly, which both criteria would reward without end.
         ranks = np.arange(len(owner) + 1)
         most = len(owner) if fixed + len(owner) < len(y) - 1 else max(len(y) // 2 - fixed, 1 - bool(fixed))

@@ -4,7 +4,7 @@ The candidates are decided in one order, so all the nodes of a depth have matric
 one array. A node is given up when even all the undecided candidates together could not make it a leader.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class _Nodes(NamedTuple):
     floors: Floats  # No subset below the node leaves less of y unexplained.
 
     def at(self, which: Indices) -> "_Nodes":
-        return _Nodes(*(each.take(which, axis=-1) for each in self))
+        return _Nodes(*(np.take(each, which, axis=-1) for each in cast(tuple[Any, ...], self)))
 
 
 class _Search:

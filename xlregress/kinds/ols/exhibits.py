@@ -40,7 +40,10 @@ def _coefficients(findings: Findings) -> Exhibit:
     marked = [[*row, "*" * sum(isinstance(row[4], float) and row[4] < level for level in _LEVELS)] for row in rows]
     key = say("* P < 0.05, ** P < 0.01, *** P < 0.001. ", "* は P < 0.05、** は P < 0.01、*** は P < 0.001 です。")
     if findings.model.fitted.choice:
-        key += say("The same rows chose these terms, so the marks flatter. ", "同じデータで項を選んだため、実際より有意に見えます。")
+        key += say(
+            "The same rows chose these terms, so the marks flatter. ",
+            "同じデータで項を選んだため、実際より有意に見えます。",
+        )
     return replace(exhibit, rows=[[*header, ""], *marked], note=(key + exhibit.note).strip())
 
 
@@ -66,7 +69,9 @@ def residual_plots(fitted: Floats, residuals: Floats, studentised: Floats) -> li
             normal,
             ordered,
             across := round_axis(say("Normal quantile", "正規分布の分位点"), normal),
-            round_axis(say("Studentised residual", "スチューデント化残差"), ordered, np.array([across.low, across.high])),
+            round_axis(
+                say("Studentised residual", "スチューデント化残差"), ordered, np.array([across.low, across.high])
+            ),
             1,
         ),
     ]

@@ -140,7 +140,11 @@ class OlsModel(RowModel):
     def carried_over(self, data: Dataset) -> list[Entry]:
         """The candidates for other rows of the same columns. The levels of the groups say nothing of a new group."""
         groups, own = level_key(self.options.groups), self.blueprint.predictors
-        usable = (each for each in enumerate(data.blueprint.predictors) if not each[1].levels or level_key(each[1].name) != groups)
+        usable = (
+            each
+            for each in enumerate(data.blueprint.predictors)
+            if not each[1].levels or level_key(each[1].name) != groups
+        )
         places = {predictor.name: at for at, predictor in usable}
         return [
             tuple(replace(factor, column=places[own[factor.column].name]) for factor in entry)

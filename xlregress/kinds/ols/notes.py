@@ -70,14 +70,18 @@ def _mixture_notes(model: OlsModel) -> list[str]:
     if mixture.is_exact:
         return [
             say(
-                f"{shown} add up to {total}, as in a mixture, so none can change alone. For a coefficient for each (Scheffé's form), add intercept=no.",
-                f"{shown}は合計が {total} の配合で、1 つだけを変えることはできません。成分ごとの係数（シェッフェの形）にするには intercept=no を指定してください。",
+                f"{shown} add up to {total}, as in a mixture, so none can change alone. "
+                "For a coefficient for each (Scheffé's form), add intercept=no.",
+                f"{shown}は合計が {total} の配合で、1 つだけを変えることはできません。"
+                "成分ごとの係数（シェッフェの形）にするには intercept=no を指定してください。",
             )
         ]
     return [
         say(
-            f"{shown} add up to {total} but for rounding, as in a mixture. Beside an intercept, their coefficients rest on that rounding and mean nothing: add intercept=no.",
-            f"{shown}は、丸めの差を除けば合計が {total} の配合です。切片があると係数がその丸めで決まり、意味を持ちません。intercept=no を指定してください。",
+            f"{shown} add up to {total} but for rounding, as in a mixture. "
+            "Beside an intercept, their coefficients rest on that rounding and mean nothing: add intercept=no.",
+            f"{shown}は、丸めの差を除けば合計が {total} の配合です。"
+            "切片があると係数がその丸めで決まり、意味を持ちません。intercept=no を指定してください。",
         )
     ]
 

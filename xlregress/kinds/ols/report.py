@@ -33,7 +33,12 @@ def analyse(request: Request) -> "OlsReport":
     data = Dataset.from_table(request.table, request.y, options)
     with fitting():
         model = fit(data, options)
-    is_plain = options.degree == 1 and options.intercept and options.select == "none" and not (options.weights or options.terms)
+    is_plain = (
+        options.degree == 1
+        and options.intercept
+        and options.select == "none"
+        and not (options.weights or options.terms)
+    )
     return OlsReport(
         request.table.name, data, model, options, options.level, model.refit, None if is_plain else baseline(model)
     )
@@ -85,7 +90,9 @@ class OlsReport(RegressionReport):
 
 def _testing(model: OlsModel) -> str:
     """How a fold's model differs from the final one."""
-    text = say(" Each fold selected its own terms.", "項は分割ごとに選び直しました。") * (model.options.select != "none")
+    text = say(" Each fold selected its own terms.", "項は分割ごとに選び直しました。") * (
+        model.options.select != "none"
+    )
     if len(model.carried_over(model.fitted.data)) < len(model.candidates):
         name = listed([model.options.groups])
         text += say(
@@ -98,7 +105,10 @@ def _testing(model: OlsModel) -> str:
 def _doubts(findings: Findings, is_timed: bool) -> list[str]:
     model, found = findings.model, []
     # A column's powers, products and levels overlap by their nature.
-    predictors, uses = model.terms.predictors, Counter(factor.column for entry in model.side.entries for factor in entry)
+    predictors, uses = (
+        model.terms.predictors,
+        Counter(factor.column for entry in model.side.entries for factor in entry),
+    )
     alone = [first for first, *rest in model.side.entries if not rest and uses[first.column] == 1]
     plain = {factor.label(predictors) for factor in alone}
     inflated = [
