@@ -1,4 +1,4 @@
-"""The start for large problems: SMO in float32 on a working set of the free rows and the worst violators.
+"""The start for large problems: SMO in float32 on a working set of the free rows and some violators.
 
 Each round optimises the working set alone, then brings every residual up to date from kernel values that are
 computed on the way and not kept. Work is counted in SMO's own unit, one kernel value passed over (about 0.5 ns), and
@@ -70,7 +70,8 @@ class Smo:
                     if self._error < NEGLIGIBLE:
                         problem.remember(self.dual, self._residual)
                     return self.stop(self.dual)
-                self._cover(np.ones(len(free), bool) if self._whole else _wanted(free, gain, loss, self._entering))
+                rise, fall = gain - middle, middle - loss
+                self._cover(np.ones(len(free), bool) if self._whole else _wanted(free, rise, fall, self._entering))
                 reduction = REDUCTION**2 if self._whole and changes <= 2 else REDUCTION
                 goal = max(reduction * violation, min(self._trusted(), violation) / 2, finish.TOLERANCE / 2)
                 work = GROWTH * self._round(goal, budget - self._pair_work)
@@ -129,15 +130,20 @@ def _finish_is_cheaper(free: Mask, changes: float, work: float, violation: float
     return pinning < work and finish.factor_work(rows) + pinning < work * rounds_left
 
 
-def _wanted(free: Mask, gain: Floats, loss: Floats, entering: float) -> Mask:
-    """The free rows and the worst violators, or the worst alone when that would be too many."""
+def _wanted(free: Mask, rise: Floats, fall: Floats, entering: float) -> Mask:
+    """The free rows, unless they are too many, and some of those that gain by rising or by falling.
+
+    The worst violators tend to be neighbours, which a few steps satisfy all at once. So most are spread over the rest.
+    """
     wanted, count = free.copy(), int(np.count_nonzero(free))
     each = min(int(max(entering, count / 2)), MOST_ROWS - count) // 2
     if count > MOST_ROWS - ENTERING:
         wanted[:], each = False, MOST_ROWS // 2
-    for urge in (gain - loss.min(), gain.max() - loss):
-        urge[wanted] = 0.0
-        # Partitioning the values is several times quicker than partitioning their places.
-        rows = np.flatnonzero(urge >= max(np.partition(urge, -each)[-each], 1e-300))
-        wanted[rows if len(rows) <= each else rows[np.argsort(-urge[rows], kind="stable")[:each]]] = True
+    for urge in (rise, fall):
+        rows = np.flatnonzero((urge >= 0) & ~wanted)
+        if len(rows) > each:
+            merit, spread = urge[rows], each * 3 // 4
+            merit[np.arange(spread) * len(rows) // spread] = np.inf
+            rows = rows[np.argpartition(merit, -each)[-each:]]
+        wanted[rows] = True
     return wanted
