@@ -2,13 +2,14 @@
 
 import sys
 
-from tests.benchmarks import alone, peers, reading
+from tests.benchmarks import alone, peers, reading, svr_speed
 from xlregress.core.svr import compile_kernels
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(peers.rbf, peers.kernels, peers.light, peers.tuning, peers.predicting, peers.others),
+        *(svr_speed.svr_fit, svr_speed.svr_fit_development),
+        *(peers.kernels, peers.tuning, peers.predicting, peers.others),
         *(alone.functions, alone.commands, alone.memory, alone.busy),
         reading.reading,
     )

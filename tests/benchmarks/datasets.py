@@ -8,7 +8,6 @@ A set that is marked `held_out` played no part in tuning the solver or the searc
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -52,44 +51,6 @@ def friedman(rows, columns=10):
     return x, y + rng.normal(size=rows)
 
 
-def waves(rows):
-    """Two columns, which makes the kernel matrix nearly singular."""
-    rng = np.random.default_rng(2)
-    x = rng.normal(size=(rows, 2))
-    return x, np.sin(2 * x[:, 0]) * np.cos(x[:, 1]) + 0.2 * rng.normal(size=rows)
-
-
-def spectra(rows, columns=200):
-    """Many correlated columns: mixtures of twelve peaks, measured with noise."""
-    rng = np.random.default_rng(3)
-    amounts = rng.gamma(4.0, size=(rows, 12))
-    peaks = np.exp(-(((np.linspace(0, 1, columns) - rng.random((12, 1))) / 0.06) ** 2))
-    x = amounts @ peaks + 0.2 * rng.normal(size=(rows, columns))
-    return x, np.log(amounts[:, 0]) + np.sqrt(amounts[:, 1] * amounts[:, 2]) / 3 + 0.2 * rng.normal(size=rows)
-
-
-def plane(rows, columns):
-    """Noise that is well inside the tube, so that with few columns only a few rows are support vectors."""
-    rng = np.random.default_rng(5)
-    x = rng.normal(size=(rows, columns))
-    y = x @ rng.random(columns)
-    return x, y + 0.02 * y.std() * rng.normal(size=rows)
-
-
-def curve(rows):
-    """One column and little noise: a few dozen support vectors."""
-    rng = np.random.default_rng(6)
-    x = rng.uniform(-3, 3, (rows, 1))
-    return x, np.sin(x[:, 0]) + 0.03 * rng.normal(size=rows)
-
-
-def survey(rows, questions=5):
-    """Answers on a scale of three and a score in whole points, so that most rows have duplicates."""
-    rng = np.random.default_rng(4)
-    x = rng.integers(1, 4, size=(rows, questions)).astype(float)
-    return x, np.round(x[:, 0] * x[:, 1] / 2 + np.abs(x[:, 2:] - 2).sum(axis=1) + rng.normal(size=rows))
-
-
 CONCRETE = real("modeldata", "concrete", "compressive_strength")
 COMPUTERS = real("Ecdat", "Computers", "price")
 DIAMONDS = real("ggplot2", "diamonds", "price")
@@ -100,30 +61,9 @@ DELIVERIES = real("modeldata", "deliveries", "time_to_delivery")
 
 SPEED = (
     Dataset("concrete", CONCRETE, 1030),
-    Dataset("friedman", friedman, 5000),
     Dataset("computers", COMPUTERS, 6259),
-    Dataset("diamonds", DIAMONDS, 10_000),
-    Dataset("friedman wide", partial(friedman, columns=100), 3000),
-    Dataset("survey", survey, 8000),
-    Dataset("waves", waves, 20_000),
-    Dataset("spectra", spectra, 4000),
-    Dataset("wages", WAGES, 4165),
+    Dataset("chicago", CHICAGO, 5698),
     Dataset("saratoga", SARATOGA, 1728, held_out=True),
-    Dataset("earnings", real("AER", "CPS1988", "wage", log=True), 4000, held_out=True),
-    Dataset("chicago", CHICAGO, 5698, held_out=True),
-    Dataset("health", real("AER", "DoctorVisits", "health"), 5190, held_out=True),
-    Dataset("food budgets", real("Ecdat", "BudgetFood", "wfood"), 20_000, held_out=True),
-)
-
-# scikit-learn needs only a few milliseconds for these, or little more than it takes us to read and write the cells.
-LIGHT = (
-    Dataset("concrete", CONCRETE, 100),
-    Dataset("concrete", CONCRETE, 500),
-    Dataset("curve", curve, 2000),
-    *(
-        Dataset("plane", partial(plane, columns=columns), rows)
-        for rows, columns in [(1000, 5), (10_000, 5), (1000, 500)]
-    ),
 )
 
 SEARCH = (

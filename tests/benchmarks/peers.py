@@ -2,7 +2,7 @@
 
 import warnings
 from functools import partial
-from unittest.mock import patch
+from itertools import product
 
 import numpy as np
 import statsmodels.api as sm
@@ -10,107 +10,33 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.svm import SVR
 from statsmodels.tsa.ar_model import ar_select_order
 
-from tests.benchmarks.datasets import LIGHT, SPEED
-from tests.benchmarks.timing import afresh, cells, heading, in_new_process, ratios, row, seconds, shown, summary
+from tests.benchmarks.datasets import SPEED
+from tests.benchmarks.timing import afresh, cells, heading, in_new_process, ratios, row, seconds, shown
 from xlregress import udfs
-from xlregress.core import svr as core
 from xlregress.sample_data import CROPS
-
-COSTS = (1, 10, 100)
-BY_NAME = {dataset.name: dataset for dataset in SPEED}
 
 
 def described(dataset, x):
     return f"{dataset.name}{' (held out)' * dataset.held_out}, {len(x):,} x {x.shape[1]}"
 
 
-def fit_times(x, y, peer, options="", **settings):
-    """Our time and the peer's for each C. Both get the same standardised data."""
-    known = cells(y), cells(x)
-    ours = [seconds(afresh(udfs.SVR_FIT, *known, f"C={cost}; scale=no; {options}")) for cost in COSTS]
-    return np.array(ours), peer_times(x, y, peer, **settings)
-
-
-def peer_times(x, y, peer, **settings):
-    models = (peer(C=cost, gamma=1 / x.shape[1], cache_size=2000, **settings) for cost in COSTS)
-    return np.array([seconds(partial(model.fit, x, y)) for model in models])
-
-
-def rbf():
-    from sklearnex.svm import SVR as IntelSVR
-
-    heading("RBF fit, C = 1 / 10 / 100", "Data", "Our time", "Times scikit-learn", "Times scikit-learn-intelex")
-    found = {False: [], True: []}
-    for dataset in SPEED:
-        x, y = dataset.load()
-        ours, plain = fit_times(x, y, SVR)
-        speeds = plain / ours, peer_times(x, y, IntelSVR) / ours
-        found[dataset.held_out].append(speeds)
-        row(described(dataset, x), " / ".join(map(shown, ours)), *map(ratios, speeds))
-    for held_out, speeds in found.items():
-        label = "held out" if held_out else "used in development"
-        row(f"**Geometric mean, {label}**", "", *map(summary, np.swapaxes(speeds, 0, 1)))
-
-
 def kernels():
-    heading("Linear and polynomial fits, C = 1 / 10 / 100", "Data", "Kernel", "Our time", "Times scikit-learn")
-    for name, rows in [
-        ("concrete", None),
-        ("friedman", 2000),
-        ("saratoga", None),
-        ("earnings", 2000),
-        ("spectra", 1000),
-    ]:
-        x, y = BY_NAME[name].load(rows)
-        # On the spectra, scikit-learn's three linear fits had not ended after ten minutes.
-        for kernel in ("poly",) if name == "spectra" else ("linear", "poly"):
-            ours, plain = fit_times(x, y, SVR, f"kernel={kernel}", kernel=kernel)
-            row(described(BY_NAME[name], x), kernel, " / ".join(map(shown, ours)), ratios(plain / ours))
-
-
-def without_solver(x, y, kernel):
-    """The time of a fit whose solver returns its answer at once."""
-    solution = core.solve(x, y, core.Settings(core.Kernel(kernel, 1 / x.shape[1]), 1.0, 0.1))
-    with patch.object(core, "solve", lambda *_: solution):
-        return seconds(afresh(udfs.SVR_FIT, cells(y), cells(x), f"scale=no; kernel={kernel}"))
-
-
-def light():
-    heading(
-        "Small tables and few support vectors, C = 1 / 10 / 100",
-        "Data",
-        "Kernel",
-        "Our time",
-        "Times scikit-learn",
-        "Without the solver",
-    )
-    core.compile_kernels()  # As after the first few small fits, or any large one.
-    for dataset in LIGHT:
-        x, y = dataset.load()
-        for kernel in ("rbf", "poly", "linear"):
-            ours, plain = fit_times(x, y, SVR, f"kernel={kernel}", kernel=kernel)
-            row(
-                described(dataset, x),
-                kernel,
-                " / ".join(map(shown, ours)),
-                ratios(plain / ours),
-                shown(without_solver(x, y, kernel)),
-            )
+    heading("Linear and polynomial fits, C = 1 / 10", "Data", "Kernel", "Our time", "Times scikit-learn")
+    for dataset, kernel in product(SPEED, ("linear", "poly")):
+        x, y = dataset.load(2000)
+        ours, plain = [], []
+        for cost in (1, 10):
+            ours.append(seconds(afresh(udfs.SVR_FIT, cells(y), cells(x), f"C={cost}; scale=no; kernel={kernel}")))
+            plain.append(seconds(partial(SVR(kernel=kernel, C=cost, gamma="auto", cache_size=2000).fit, x, y)))
+        row(described(dataset, x), kernel, " / ".join(map(shown, ours)), ratios(np.divide(plain, ours)))
 
 
 def tuning():
     heading("Tuning: 75 settings, 5 folds", "Data", "Our time", "Times `GridSearchCV(n_jobs=2)`", "Default search")
     # Starting the peer's worker processes is no part of its time.
-    GridSearchCV(SVR(), {"C": COSTS}, n_jobs=2).fit(*BY_NAME["friedman"].load(300))
-    for name, rows in [
-        ("concrete", 30),
-        ("concrete", 300),
-        ("concrete", None),
-        ("friedman", 1500),
-        ("saratoga", None),
-        ("chicago", 1500),
-    ]:
-        x, y = BY_NAME[name].load(rows)
+    GridSearchCV(SVR(), {"C": [1, 10]}, n_jobs=2).fit(*SPEED[0].load(300))
+    for dataset in SPEED:
+        x, y = dataset.load(1500)
         gammas = [4.0**power / x.shape[1] for power in range(-3, 2)]
         grid = {"C": [0.25, 1, 4, 16, 64], "epsilon": [0.03, 0.1, 0.3], "gamma": gammas}
         lists = "; ".join(f"{key}={'|'.join(map(str, values))}" for key, values in grid.items())
@@ -121,7 +47,7 @@ def tuning():
         )
         speed = seconds(partial(search.fit, x, y)) / ours
         row(
-            described(BY_NAME[name], x),
+            described(dataset, x),
             shown(ours),
             ratios([speed]),
             shown(seconds(afresh(udfs.SVR_TUNE, cells(y), cells(x), "kernel=rbf"))),
@@ -130,13 +56,13 @@ def tuning():
 
 def predicting():
     heading("Predicting 10,000 rows from a model table", "Model", "Our time", "Times scikit-learn")
-    for name in ("concrete", "friedman", "computers", "saratoga", "chicago", "spectra"):
-        x, y = BY_NAME[name].load()
+    for dataset in SPEED:
+        x, y = dataset.load()
         new = x[np.arange(10_000) % len(x)] + np.random.default_rng(0).normal(0, 0.1, (10_000, x.shape[1]))
-        model = tuple(map(tuple, udfs.SVR_FIT(cells(y), cells(x), "scale=no")))
+        model = tuple(map(tuple, udfs.SVR_FIT(cells(y), cells(x), "C=1; scale=no")))
         ours = seconds(afresh(udfs.MODEL_PREDICT, model, cells(new)))
         peer = SVR(gamma=1 / x.shape[1], cache_size=2000).fit(x, y)
-        row(described(BY_NAME[name], x), shown(ours), ratios([seconds(partial(peer.predict, new)) / ours]))
+        row(described(dataset, x), shown(ours), ratios([seconds(partial(peer.predict, new)) / ours]))
 
 
 def others():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.core.svr.engines import engine_for
+from xlregress.core.svr.engines import check_practical, engine_for
 from xlregress.core.svr.folds import Fold
 from xlregress.core.svr.gram import EvaluatedGram
 from xlregress.core.svr.kernels import Kernel, Settings, kernel_diagonal, kernel_matrix
@@ -18,6 +18,7 @@ __all__ = [
     "Settings",
     "Solution",
     "Tuned",
+    "check_practical",
     "compile_kernels",
     "intercept",
     "kernel_diagonal",
