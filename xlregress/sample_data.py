@@ -1,7 +1,8 @@
-"""The tables behind the samples and the examples: the article's crops, the lecture's cities, and generated prices."""
+"""The tables behind the samples and the examples: the article's crops, the lecture's cities, and generated series."""
 
 import math
 import random
+from datetime import date
 
 from xlregress.host import Words
 
@@ -69,4 +70,21 @@ def generated_prices(count: int) -> list[tuple[float, float]]:
         rows.append((float(day), round(price, 1)))
         change = 0.0004 + 0.35 * change + 0.01 * (sum(uniform() for _ in range(12)) - 6)
         price *= math.exp(change)
+    return rows
+
+
+def generated_sales(count: int) -> list[tuple[float, float, float]]:
+    """Date serials, sales and promotions (1 or 0) for the months from January 2020.
+
+    Sales grow by 0.6% a month, peak in summer and in December, and are 15% higher in a promotion.
+    """
+    uniform = random.Random(3).random
+    season = (0.84, 0.8, 0.98, 0.97, 1.0, 1.06, 1.2, 1.17, 0.98, 0.92, 0.93, 1.15)
+    rows, level = [], 1000.0
+    for month in range(count):
+        day = (date(2020 + month // 12, month % 12 + 1, 1) - date(1899, 12, 30)).days
+        level *= 1.006 + 0.03 * (uniform() - 0.5)
+        promotion, noise = uniform() < 0.2, 0.05 * (uniform() + uniform() - 1)
+        sales = level * season[month % 12] * (1 + 0.15 * promotion) * (1 + noise)
+        rows.append((float(day), float(round(sales)), float(promotion)))
     return rows

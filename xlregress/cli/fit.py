@@ -9,6 +9,7 @@ import click
 from xlregress.cli.job import Job
 from xlregress.cli.outputs import force_option
 from xlregress.kinds.record import Kind
+from xlregress.reports.analysis import REPORT_STEPS
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SHARED = (
@@ -25,7 +26,7 @@ _SHARED = (
     force_option,
 )
 _FLAGS = {
-    "predict": click.option("--predict", type=_FILE, help="A table of rows to predict."),
+    "predict": click.option("--predict", type=_FILE, help="A table of rows to predict, or of future drivers."),
     "suggest": click.option(
         "--suggest", metavar="GOAL", help="Suggest the best inputs for max, min, or a number to come close to."
     ),
@@ -33,7 +34,8 @@ _FLAGS = {
     "order": click.option(
         "--order", metavar="COLUMN|newest_first", help="The dates. Omitted, a date column is looked for."
     ),
-    "steps": click.option("--steps", default=12, show_default=True, help="How many steps to forecast."),
+    "steps": click.option("--steps", type=int, help=f"How many steps to forecast. Omitted, {REPORT_STEPS}."),
+    "by": click.option("--by", metavar="COLUMN", help="In a long table, the column that names each row's series."),
 }
 
 

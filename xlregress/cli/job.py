@@ -47,7 +47,8 @@ class Job:
     suggest: str | None = None
     limits: str = ""
     order: str | None = None
-    steps: int = 1
+    steps: int | None = None
+    by: str | None = None
 
     def run(self) -> None:
         with calling_from(stated_language(self.options)), np.errstate(all="ignore"):
@@ -56,10 +57,10 @@ class Job:
             click.echo(text)
 
     def _work(self) -> str:
-        goal = self._goal()
-        classes = [self.kind.options, *[PredictOptions] * bool(self.predict), *[SuggestOptions] * (goal is not None)]
+        goal, has_rows = self._goal(), bool(self.predict) and not self.kind.takes_order
+        classes = [self.kind.options, *[PredictOptions] * has_rows, *[SuggestOptions] * (goal is not None)]
         options, *more = read_each(self.options, classes)
-        steps = read_whole(self.steps, "--steps", 1, MAX_STEPS)
+        steps = None if self.steps is None else read_whole(self.steps, "--steps", 1, MAX_STEPS)
         if self.out:
             check_report_path(self.out, self.force, [self.file, self.predict or self.file])
         codes = partial(contents_to_fit, y=self.y, options=options)
@@ -72,10 +73,13 @@ class Job:
             needs_several=self._needs_several,
             contents=codes,
         )
-        analysis = self.kind.analyse(Request(table, self.y, options, self.order, steps))
+        ahead = None
+        if self.predict and not has_rows:
+            ahead = read_table(self.predict, self.y, encoding=self.encoding, needs_several=False, contents=codes)
+        analysis = self.kind.analyse(Request(table, self.y, options, self.order, steps, self.by, ahead))
         with progress.stage(0, 0, say("Predicting", "予測中")):
             read = cache(self._rows_to_predict)
-            predicted = analysis.predicted(read, more[0]) if self.predict else []
+            predicted = analysis.predicted(read, more[0]) if has_rows else []
         suggested: Table = []
         if goal is not None and isinstance(analysis, Regression):
             with progress.stage(0, 0, say("Searching", "探索中")):
@@ -114,7 +118,8 @@ class Job:
     @property
     def _needs_several(self) -> bool:
         """A regression has an x. A series may stand alone, unless the command speaks of another column."""
-        return not self.kind.takes_order or self.y == "2" or bool(self.order and not direction_named(self.order))
+        names_another = bool(self.by or self.predict or (self.order and not direction_named(self.order)))
+        return not self.kind.takes_order or self.y == "2" or names_another
 
     def _rows_to_predict(self, data: Dataset) -> Grid:
         assert self.predict

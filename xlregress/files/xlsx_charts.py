@@ -32,12 +32,15 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
         x["crossing"] = y["crossing"] = "min"
     else:
         x |= {"interval_unit": x.pop("major_unit"), "major_tick_mark": "none", "text_axis": True}
-        x["num_font"]["rotation"] = 0  # Left to itself, a spreadsheet slants dates until they are as tall as the plot.
     if chart.kind == "bar":
         # XlsxWriter names the axes of a bar chart by where they lie.
         x, y = y | {"label_position": "next_to"}, x | {"reverse": True, "crossing": "max"}
     made.set_x_axis(x)
     made.set_y_axis(y)
+    if chart.kind == "line":
+        # Left to itself, a spreadsheet slants dates until they are as tall as the plot, and at an angle of exactly 0
+        # LibreOffice piles them up. This is the file's least angle, a 60,000th of a degree, which no option can set.
+        made.x_axis["num_font"]["rotation"] = 1
     title = {"name": _plain(chart.title), "name_font": {"size": 11, "color": _INK}}
     made.set_title(title if chart.title else {"none": True})
     unnamed = [place for place, series in enumerate(chart.series) if not series.name]

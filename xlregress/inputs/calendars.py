@@ -61,6 +61,10 @@ class Calendar:
             return moment.isoformat(" ", "seconds" if self.every % 60 or moment.second else "minutes")
         return moment.isoformat(" ").removesuffix(" 00:00:00")
 
+    def period(self, stamp: float) -> str:
+        """As `label`, but a month has no day."""
+        return self.label(stamp)[: 7 if self.coding == "serial" and self.is_monthly else None]
+
     @property
     def is_monthly(self) -> bool:
         """Whether `every` counts months."""

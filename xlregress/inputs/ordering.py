@@ -92,7 +92,7 @@ def row_times(body: Body, index: int | None = None) -> Floats | None:
     """From this column, or else from the table's dates. A row with no date counts as the earliest."""
     if index is not None:
         return replace(body.column(index), grid=as_periods(body.grid, index, True), index=0).numbers()
-    found = _time_columns(body, body.rows, by_values=False)
+    found = time_columns(body, body.rows, by_values=False)
     # A year or a month alone is a predictor like any other, unless it tells every row from the rest.
     found = {
         index: stamps
@@ -120,7 +120,7 @@ class Order(NamedTuple):
 
 def find_order(body: Body, rows: Indices) -> Order:
     """The table's dates, from one column or from their parts. Failing that, the direction of these rows."""
-    found = _time_columns(body, rows, by_values=True) if len(rows) > 1 else {}
+    found = time_columns(body, rows, by_values=True) if len(rows) > 1 else {}
     # One date in two notations, as e-Stat gives a code beside its text, is one column.
     firsts = {stamps[:_TYPED_ROWS].tobytes() or index: index for index, stamps in reversed(found.items())}
     found = {index: found[index] for index in sorted(firsts.values())}
@@ -162,7 +162,7 @@ def _part(name: str) -> str:
     return next((part for part, pattern in _PARTS.items() if re.fullmatch(pattern, name)), "")
 
 
-def _time_columns(body: Body, rows: Indices, by_values: bool) -> dict[int, Floats]:
+def time_columns(body: Body, rows: Indices, by_values: bool) -> dict[int, Floats]:
     """The stamps of each column that tells the time. Empty for text dates that cannot be read, which must not pass."""
     grid, found = body.grid, {}
     for index, first in enumerate(grid.numbers[rows[0]].tolist()):

@@ -39,7 +39,8 @@ class Series:
     places: Indices  # Each value's place in `column`; -1 for a hole.
     layout: Layout
     body: Body
-    ahead_places: Indices  # Of the rows that follow the last value in time.
+    ahead_places: Indices  # Of the rows that follow the last value in time,
+    ahead_stamps: Floats  # and their stamps, where the series has any.
 
     @staticmethod
     def align(series: Grid, order: Grid | None, options: SeriesOptions, holes: bool = False) -> "Series":
@@ -49,7 +50,8 @@ class Series:
             body = Body(as_column(series), 0, options)
             return _read(body, body.read_y(), Order(None, direction), options, holes)
         y, dates = side_by_side(series, order)
-        body = Body((as_periods(dates, 0, True) if dates.width == 1 else dates).joined(y), dates.width, options)
+        grid = (as_periods(dates, 0, True) if dates.width == 1 else dates).joined(y)
+        body = Body(replace(grid, given=(as_column(series).given[0], grid.width)), dates.width, options)
         values = body.read_y()
         found = (
             Order(body.grid.part(columns=[0])) if dates.width == 1 else find_order(body, body.rows[~np.isnan(values)])
@@ -57,16 +59,6 @@ class Series:
         if not found.dates:
             raise not_a_vector(order.name, order.numbers.shape)
         return _read(body, values, found, options, holes)
-
-    @staticmethod
-    def several(
-        series: Grid, order: Grid | None, options: SeriesOptions, holes: bool = False
-    ) -> "list[Series | UserError]":
-        """One for each column, or the reason why there is none."""
-        columns = (
-            [series] if min(series.numbers.shape) == 1 else [series.part(columns=[at]) for at in range(series.width)]
-        )
-        return [_or_error(Series.align, column, order, options, holes) for column in columns]
 
     @staticmethod
     def from_table(
@@ -94,19 +86,25 @@ class Series:
     def drivers(self, known_x: Grid | None, options: SeriesOptions) -> tuple[Blueprint, Floats]:
         """A row of x for each value, with NaN for gaps. Without `known_x`, the options name columns of the series' table."""
         grid, target, read = self.body.grid, self.body.target, options.to(TableOptions, gaps="fill", time="none")
-        data = (
-            Dataset.align(grid.part(columns=[target]), known_x, read)
-            if known_x
-            else Dataset.from_table(grid, target, read)
-        )
+        data = Dataset.align(self._cells, known_x, read) if known_x else Dataset.from_table(grid, target, read)
         x = np.full((grid.height + 1, data.x.shape[1]), np.nan)
         x[data.rows - grid.first_row] = data.x
         return data.blueprint, x[np.where(self.places < 0, -1, self.places + self.layout.body.start)]
 
-    def ahead(self, blueprint: Blueprint) -> Floats:
-        """The drivers in the rows of the series' table that follow its last value."""
-        indices = [each.position + (each.position >= self.body.target) for each in blueprint.predictors]
-        return blueprint.read_at(self.body.grid, self.layout, indices).x[self.ahead_places]
+    def ahead(self, blueprint: Blueprint, known_x: Grid | None = None) -> Floats:
+        """The drivers in the rows that follow the last value: of `known_x`, or of the series' table."""
+        grid, places, positions = self.body.grid, self.ahead_places, [each.position for each in blueprint.predictors]
+        if known_x is None:
+            return blueprint.read_at(grid, self.layout, [at + (at >= self.body.target) for at in positions]).x[places]
+        _, beside = side_by_side(self._cells, known_x)
+        x = blueprint.read_at(beside, replace(self.layout, height=beside.height), positions).x
+        return x[self.places[-1] + 1 :] if self.stamps is None and self.places[0] < self.places[-1] else x[places]
+
+    @property
+    def _cells(self) -> Grid:
+        """The series' column, as long as it was selected."""
+        grid = self.body.grid
+        return replace(grid.part(columns=[self.body.target]), given=(grid.given[0], 1))
 
     def where(self, at: int) -> str:
         """The cell of a value, for a message."""
@@ -159,7 +157,7 @@ def _read(body: Body, values: Floats, order: Order, options: SeriesOptions, hole
     if len(blanks):
         found.append(notes.rows_left_out(blanks + body.grid.first_row, say("no value", "値がない")))
 
-    stamps, calendar, may_close = None, Calendar(), options.gaps == "skip"
+    stamps, later, calendar, may_close = None, np.empty(0), Calendar(), options.gaps == "skip"
     if dates is None:
         step = -1 if order.direction == "newest_first" else 1
         steps = np.diff(np.flatnonzero(has_value))
@@ -167,14 +165,17 @@ def _read(body: Body, values: Floats, order: Order, options: SeriesOptions, hole
             raise _blank(column.where(int(body.rows[np.flatnonzero(has_value)[:-1][steps > 1][0] + 1] - top)))
         found += [_closed(int((steps > 1).sum()))] * bool(may_close and (steps > 1).any())
         places, steps = places[::step], steps[::step]
-        ahead = (body.rows - top)[::step][step * (body.rows - top)[::step] > step * places[-1]]
+        ahead = _rows_after(body.rows - top, places, step)
     else:
         header = "" if layout.header is None else dates.label(layout.header, 0)
         dated = Column(dates, 0, layout.body, header, options.missing)
         stamps, places = _in_time(dated, places, top, options)
         steps, ahead = np.ones(len(places) - 1), body.rows[~has_value] - top
         later = dated.usable_numbers()[ahead] if len(ahead) else stamps[:0]
-        ahead = ahead[np.argsort(later)][np.sort(later) > stamps[-1]]
+        if np.isnan(later).all():  # Dates that were put together from parts stand only beside values.
+            ahead, later = _rows_after(body.rows - top, places, -1 if places[-1] < places[0] else 1), later[:0]
+        else:
+            ahead, later = (each[np.argsort(later)][np.sort(later) > stamps[-1]] for each in (ahead, later))
         if len(stamps) > 1:
             spacing = find_spacing(stamps, typed_as_dates(dates, 0, int(places[0]) + top) or dates.origin(0).is_dated)
             steps = np.maximum(spacing.steps, 1)
@@ -190,7 +191,12 @@ def _read(body: Body, values: Floats, order: Order, options: SeriesOptions, hole
             known_stamps, stamps = stamps, calendar.stamps(np.arange(-ticks[-1], 1)).astype(float)
             stamps[ticks] = known_stamps
     values = np.where(places < 0, np.nan, by_place[places])
-    return Series(body.y_name, values, stamps, calendar, tuple(found), column, places, layout, body, ahead)
+    return Series(body.y_name, values, stamps, calendar, tuple(found), column, places, layout, body, ahead, later)
+
+
+def _rows_after(rows: Indices, places: Indices, step: int) -> Indices:
+    """Those beyond the last place, down the table or, with a step of -1, up it."""
+    return rows[::step][step * rows[::step] > (step * places).max()]
 
 
 def _in_time(dated: Column, places: Indices, top: int, options: ReadOptions) -> tuple[Floats, Indices]:
@@ -283,7 +289,7 @@ def _closed(holes: int) -> str:
 
 def _calendar_notes(spacing: Spacing, stamps: Floats, may_close: bool) -> list[str]:
     calendar = spacing.calendar
-    first, last = calendar.label(stamps[0]), calendar.label(stamps[-1])
+    first, last = calendar.period(stamps[0]), calendar.period(stamps[-1])
     if np.isnan(spacing.steps).any():
         return [
             say(

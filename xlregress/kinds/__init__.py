@@ -1,5 +1,5 @@
 """The kinds of model. Each is a folder, whose record gives its command and its button, and opens its model tables."""
 
-from xlregress.kinds import ar, ols, svr
+from xlregress.kinds import ar, ols, series, svr
 
-KINDS = (svr.KIND, ols.KIND, ar.KIND)
+KINDS = (svr.KIND, ols.KIND, series.KIND, ar.KIND)

@@ -22,6 +22,7 @@ from xlregress.table import Table
 
 # The share of the whole that is done after each step.
 FITTED, TESTED, RANKED = 0.18, 0.8, 0.85
+REPORT_STEPS = 12
 
 
 class Request(NamedTuple):
@@ -29,7 +30,9 @@ class Request(NamedTuple):
     y: str | int  # A name as the user typed it, or the index of a column.
     options: Any  # Of the class that the kind names.
     order: str | None = None
-    steps: int = 12
+    steps: int | None = None
+    by: str | None = None  # The column that names each row's series.
+    ahead: Grid | None = None  # The future values of a series' drivers.
 
 
 class Analysis(ABC):

@@ -65,11 +65,6 @@ def stamp_format(calendar: Calendar) -> str:
     return date_format() + clock
 
 
-def stamp_label(calendar: Calendar, stamp: float) -> str:
-    label = calendar.label(stamp)
-    return label[:7] if calendar.coding == "serial" and calendar.is_monthly else label
-
-
 def round_axis(title: str, *values: Floats) -> Axis:
     """Round limits that hold all the values. Excel's own would often start at 0, and differ between x and y."""
     low, high = min(float(np.nanmin(each)) for each in values), max(float(np.nanmax(each)) for each in values)

@@ -12,8 +12,8 @@ from xlregress.host import say
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.series import Series as TimeSeries
 from xlregress.models.forecasts import Forecast
-from xlregress.reports.analysis import FITTED, RANKED
-from xlregress.reports.figures import in_words, round_axis, series_format, stamp_format, stamp_label
+from xlregress.reports.analysis import FITTED, TESTED
+from xlregress.reports.figures import in_words, round_axis, series_format, stamp_format
 from xlregress.reports.first_sheet import UNPLACED
 from xlregress.reports.page import Page, width_for
 from xlregress.reports.sheet import NOTE, NUMBER_HEADER, Area, Axis, Chart, Series, Style
@@ -31,7 +31,7 @@ _NONE = np.empty(0, np.intp)
 def forecast_headline(forecast: Forecast) -> str:
     ends = [float(column[-1]) for column in (forecast.values, forecast.lower, forecast.upper)]
     value, lower, upper = (in_words(end, detail=min(ends[2] - ends[1], abs(ends[0]))) for end in ends)
-    when, share = stamp_label(forecast.calendar, forecast.stamps[-1]), f"{100 * forecast.level:g}%"
+    when, share = forecast.calendar.period(forecast.stamps[-1]), f"{100 * forecast.level:g}%"
     en, ja = (f"step {when}", f"{when} 期先") if forecast.calendar.unit == "step" else (when, f"{when} ")
     return say(
         f"The forecast for {en} is {value}, with {share} limits of {lower} and {upper}.",
@@ -41,7 +41,7 @@ def forecast_headline(forecast: Forecast) -> str:
 
 def backtested(work: Callable[[], Result]) -> Result | UserError:
     """A backtest as its stage of the report, or why there is none."""
-    with progress.stage(FITTED, RANKED, say("Backtesting", "過去のデータで検証中")):
+    with progress.stage(FITTED, TESTED, say("Backtesting", "過去のデータで検証中")):
         try:
             return work()
         except UserError as error:
@@ -56,7 +56,7 @@ def forecast_exhibit(forecast: Forecast, values: Floats) -> Exhibit:
     """Dates are text here, so that the table reads the same when printed."""
     header, *rows = forecast.table()
     stamps = forecast.stamps[:_MOST_LISTED].tolist()
-    shown = [[stamp_label(forecast.calendar, stamp), *row[1:]] for stamp, row in zip(stamps, rows, strict=False)]
+    shown = [[forecast.calendar.period(stamp), *row[1:]] for stamp, row in zip(stamps, rows, strict=False)]
     note = say(
         f"These are the first {_MOST_LISTED} of {len(rows):,} steps.",
         f"{len(rows):,} 期のうち、先頭の {_MOST_LISTED} 期です。",

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from xlregress.files.xlsx_writer import write_workbook
 from xlregress.host import calling_from
-from xlregress.samples import article, cities, experiments, prices, walkthrough
+from xlregress.samples import article, cities, experiments, prices, sales, walkthrough
 
 SAMPLES = {
     "svr_article.xlsx": article.sheets,
     "svr_walkthrough.xlsx": walkthrough.sheets,
     "next_experiments.xlsx": experiments.sheets,
     "ols_cities.xlsx": cities.sheets,
+    "forecast_sales.xlsx": sales.sheets,
     "ar_prices.xlsx": prices.sheets,
 }
 FILE_NAMES = tuple(SAMPLES)

@@ -1,28 +1,21 @@
 """The lecture's AR(1) sheet on generated prices: prices in E, newest first, returns in G and results in H1:H6."""
 
-import numpy as np
-
 from xlregress.host import say
-from xlregress.reports.figures import date_format, round_axis
-from xlregress.reports.forecasts import forecast_chart, forecast_header
+from xlregress.reports.figures import date_format
 from xlregress.reports.sheet import (
     BODY,
     HEADING,
     NUMBER_HEADER,
     Area,
-    Axis,
-    Chart,
-    Content,
-    Formula,
     Sheet,
     Style,
 )
 from xlregress.sample_data import generated_prices
 from xlregress.samples.draft import Draft
+from xlregress.samples.linked_chart import linked_chart
 
 _COUNT, _SHOWN, _STEPS = 120, 60, 10
 _PRICES, _DATES = f"E2:E{_COUNT + 1}", f"D2:D{_COUNT + 1}"
-_FORECAST_ROW = 3  # Of the first step.
 _PRICE = Style(number_format="#,##0.0")
 
 
@@ -47,30 +40,20 @@ def sheets() -> list[Sheet]:
     forecast = sheet.table("AR_FORECAST", _PRICES, _DATES, str(_STEPS), '"transform=logreturn; method=yw_adjusted"')
     sheet.put_result("K2", forecast, NUMBER_HEADER, dates, Style("result", _PRICE.number_format), _PRICE)
 
-    points = Draft(say("Chart data", "グラフ用"), sheet)
-    points.put("A1", [forecast_header(forecast.values)], NUMBER_HEADER)
-    chart = _chart(points, sheet.name, dates)
+    past = [(f"D{row}", f"E{row}") for row in range(_SHOWN + 1, 1, -1)]
+    points, chart = linked_chart(
+        sheet, past, "K2", forecast.values, say("price (generated)", "価格（生成データ）"), dates, _PRICE
+    )
     widths = [20, 16, 2, 12, 19, 2, 13, 14, 25, 2, 12, 12, 12, 12]
     return [
-        Sheet(sheet.name, sheet.blocks, widths, {0: 18}, [Area.of("A2:B18")], charts=[chart], landscape=True),
-        Sheet(points.name, points.blocks, [13] * 7, frozen_rows=1),
+        Sheet(
+            sheet.name,
+            sheet.blocks,
+            widths,
+            {0: 18},
+            [Area.of("A2:B18")],
+            charts=[chart._replace(cells=Area.of("I14:N33"))],
+            landscape=True,
+        ),
+        points,
     ]
-
-
-def _chart(points: Draft, source: str, dates: Style) -> Chart:
-    """Links the chart's cells to the prices, oldest first, and to the forecast."""
-    rows: list[list[Content]] = []
-    for row in range(_SHOWN + 1, 1, -1):
-        date, price = points.link(f"{source}!D{row}"), points.link(f"{source}!E{row}")
-        rows.append([date, price, "", "", "", price, 0.0])
-    for row in range(_FORECAST_ROW, _FORECAST_ROW + _STEPS):
-        date, value, lower, upper = (points.link(f"{source}!{column}{row}") for column in "KLMN")
-        [[low, high]] = points.read(f"{source}!M{row}:N{row}")
-        rows.append([date, "", value, lower, upper, lower, Formula(f"=E{len(rows) + 2}-D{len(rows) + 2}", high - low)])
-    points.put("A2", rows, dates, _PRICE)
-    base, height = np.array(points.read(f"F2:G{len(rows) + 1}")).T
-    y = round_axis(say("price (generated)", "価格（生成データ）"), base, base + height)
-    chart = forecast_chart(
-        Area(1, 0, len(rows), 6, points.name), 0.95, Axis(say("Date", "日付"), dates.number_format), y
-    )
-    return chart._replace(cells=Area.of("I14:N33"))

@@ -13,7 +13,7 @@ from xlregress.kinds.ar.fitting import fit
 from xlregress.kinds.ar.predict_sheet import series_predict_sheet
 from xlregress.kinds.ar.sheets import backtest_sheet, forecast_sheet
 from xlregress.kinds.ar.summary import summarise
-from xlregress.reports.analysis import Analysis, Request, fitting, free_names, writing
+from xlregress.reports.analysis import REPORT_STEPS, Analysis, Request, fitting, free_names, writing
 from xlregress.reports.first_sheet import series_sheet
 from xlregress.reports.model_sheet import model_sheet, usage_note
 from xlregress.reports.sheet import Sheet
@@ -24,7 +24,7 @@ from xlregress.table import Table
 def analyse(request: Request) -> "ArReport":
     with fitting():
         model = fit(Series.from_table(request.table, request.y, request.order, request.options), request.options)
-        return ArReport(request.table.name, model, model.forecast(request.steps))
+        return ArReport(request.table.name, model, model.forecast(request.steps or REPORT_STEPS))
 
 
 class ArReport(Autoregression, Analysis):
@@ -55,7 +55,7 @@ class ArReport(Autoregression, Analysis):
                 values,
             ]
             if not isinstance(self.backtest, UserError):
-                sheets.append(backtest_sheet(backtest, self.model, self.backtest))
+                sheets.append(backtest_sheet(backtest, self.model, self.backtest, self.rivals))
             return [*sheets, model_sheet(model, self.model_table)]
 
     def json_fields(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from xlregress.reports.first_sheet import UNPLACED, Gallery
 from xlregress.reports.forecasts import FORECAST_WIDTHS, lay_forecast, listing_page
 from xlregress.reports.page import Page
 from xlregress.reports.sheet import NOTE, NUMBER_HEADER, Area, Axis, Block, Chart, Series, Sheet, Style
-from xlregress.table import number_rows
+from xlregress.table import Floats, number_rows
 
 _CORRELATIONS = 8  # Their first column.
 
@@ -56,9 +56,13 @@ def _correlations(page: Page, top: int, found: Correlogram) -> list[Chart]:
     ]
 
 
-def backtest_sheet(name: str, model: FittedAr, backtest: Backtest) -> Sheet:
-    header, *rows = backtest.rows()
+def backtest_sheet(name: str, model: FittedAr, backtest: Backtest, rivals: dict[str, Floats]) -> Sheet:
+    errors = [
+        [say(f'Error of "{each.lower()}"', f"「{each}」の誤差"), *(backtest.actual - rivals[each]).tolist()]
+        for each in rivals
+    ]
+    header, *rows = ([*row, *more] for row, *more in zip(backtest.rows(), *errors, strict=True))
     page = listing_page(name, say("Backtest", "過去のデータでの検証"), backtest.verdict, header)
     top, shown = page.row, Style(number_format=series_format(model.series.values))
-    page.rows(rows, Style(number_format=stamp_format(backtest.calendar)), *[shown] * 4, Style())
+    page.rows(rows, Style(number_format=stamp_format(backtest.calendar)), *[shown] * 4, Style(), shown)
     return page.sheet(frozen_rows=top)
