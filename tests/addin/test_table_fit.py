@@ -12,7 +12,8 @@ from xlregress.addin.buttons import table_fit
 from xlregress.host import date_epoch
 from xlregress.inputs.body import Body
 from xlregress.reports.analysis import Request
-from xlregress.sample_data import CITIES, generated_prices
+from xlregress.sample_data import CITIES, generated_prices, generated_sales
+from xlregress.udfs import SERIES_FORECAST
 
 CITY_TABLE = [["city", "temperature", "latitude", "longitude", "altitude"], *([c[0].en, *c[1:]] for c in CITIES)]
 LATITUDE_SLOPE = -1.1715406031
@@ -59,6 +60,28 @@ def test_a_second_report_takes_other_names(excel):
     excel.answers = [None]
     assert excel.press("FitOls") is None
     assert len(excel.book.sheets_) == 1 + 2 * added
+
+
+def test_forecast_takes_its_drivers_and_steps_from_the_rows_that_are_planned(excel):
+    rows = generated_sales(40)
+    excel.fill("J1", [["month", "sales", "promotion"], *rows[:36], *([day, None, plan] for day, _, plan in rows[36:])])
+    excel.do('Range("K3").Select')
+    assert excel.press("FitSeries") is None
+    assert [sheet.name for sheet in excel.book.sheets_[1:]] == [
+        "Summary",
+        "Forecast",
+        "Components",
+        "Backtest",
+        "Model",
+    ]
+    expected = SERIES_FORECAST(
+        [[row[1]] for row in rows[:36]],
+        None,
+        4,
+        "season=12",
+        *([[row[2]] for row in part] for part in (rows[:36], rows[36:])),
+    )
+    assert excel.holds(expected[-1][1])
 
 
 def test_ar_runs_in_the_workbooks_date_system_and_excels_language(excel, analysed):

@@ -71,8 +71,8 @@ def nearly_right_arguments(name, rng):
         return text
 
     def model():
-        fit = rng.choice(["SVR_FIT", "OLS_FIT", "AR_FIT"])
-        table = check(fit, y, dates if fit == "AR_FIT" else x, options(fit))
+        fit = rng.choice(["SVR_FIT", "OLS_FIT", "AR_FIT", "SERIES_FIT"])
+        table = check(fit, y, dates if fit in ("AR_FIT", "SERIES_FIT") else x, options(fit))
         return spoiled(table, rng, rng.choice([0, 0, 0, 0.005]))
 
     def square():
@@ -89,6 +89,8 @@ def nearly_right_arguments(name, rng):
         **dict.fromkeys(["known_x", "x"], lambda: spoiled(x, rng, share)),
         **dict.fromkeys(["known_y", "y", "series", "prices", "k", "x_i", "x_j"], lambda: spoiled(y, rng, share)),
     }
+    if name.startswith("SERIES_") and rng.random() < 0.5:
+        by_parameter |= dict.fromkeys(["known_x", "new_x"], lambda: None) | {"series": lambda: rng.choice([x, y])}
     scalar = lambda: rng.choice(ODD_CELLS) if rng.random() < 0.3 else float(rng.randint(1, 3))  # noqa: E731
     return [by_parameter.get(parameter, scalar)() for parameter in FUNCTIONS[name].parameters]
 

@@ -66,7 +66,7 @@ def section(function):
 
 
 def test_the_reference_is_current():
-    families = {"SVR_": "SVR", "OLS_": "OLS", "MODEL_": "Models", "AR": "AR", "LOG_": "AR"}
+    families = {"SVR_": "SVR", "OLS_": "OLS", "MODEL_": "Models", "SERIES_": "Forecasts", "AR": "AR", "LOG_": "AR"}
     by_family = {family: [] for family in (*families.values(), "The article's sheet", "Help")}
     for name, function in FUNCTIONS.items():
         module = function.body.__module__.rpartition(".")[2]

@@ -132,10 +132,11 @@ def test_fit_svr_on_the_articles_sample(excel):
     assert excel.read("Q11") == pytest.approx(55.7584801759, abs=1e-9)
 
 
-@pytest.mark.parametrize("button", ["FitSvr", "FitOls", "FitAr"])
+@pytest.mark.parametrize("button", ["FitSvr", "FitOls", "FitSeries", "FitAr"])
 def test_a_fit_button_adds_its_report(excel, windows, button):
     cities = [["temperature", "latitude", "longitude", "altitude"], *(city[1:] for city in CITIES)]
-    excel.fill("A1", [["price", "date"], *(row[::-1] for row in generated_prices(80))] if button == "FitAr" else cities)
+    prices = [["price", "date"], *(row[::-1] for row in generated_prices(80))]
+    excel.fill("A1", prices if button in ("FitSeries", "FitAr") else cities)
     excel.answers = [None]
     assert excel.press(button) is None
     assert len(excel.book.sheets_) > 2

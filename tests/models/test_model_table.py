@@ -11,7 +11,7 @@ from xlregress.host import calling_from
 from xlregress.models.model_table import FORMAT
 from xlregress.sample_data import generated_prices
 from xlregress.table import ExcelError
-from xlregress.udfs import AR_FIT, MODEL_INFO, MODEL_PREDICT, OLS_FIT, SVR_FIT
+from xlregress.udfs import AR_FIT, MODEL_INFO, MODEL_PREDICT, OLS_FIT, SERIES_FIT, SVR_FIT
 
 X = [["size", "=1+1", 2024.0], *([float(row), "pqr"[row % 3], row * 7 % 5 / 3] for row in range(14))]
 Y = [["kind"], *column([3 + np.sqrt(row) + row % 3 for row in range(14)])]
@@ -20,6 +20,7 @@ FITS = {
     "SVR": (lambda options: SVR_FIT(Y, X, options + "; C=5"), X),
     "OLS": (lambda options: OLS_FIT(Y, X, options), X),
     "AR": (lambda options: AR_FIT(PRICES, DATES, options + "; lags=2; transform=logreturn"), 3.0),
+    "SERIES": (lambda options: SERIES_FIT(PRICES[:9], DATES[:9], options), 3.0),
 }
 ASKED = "interval=prediction"
 

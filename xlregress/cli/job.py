@@ -135,9 +135,11 @@ class Job:
 
 
 def _as_json(analysis: Analysis, predicted: Table, suggested: Table) -> str:
-    saved = read_model(read_grid(analysis.model_table, "model"))
-    found: dict[str, object] = {key: value for key, value in saved.items.items() if not isinstance(value, Grid)}
-    found["notes"] = [note for [note] in saved.block("notes").cells()]
+    found: dict[str, object] = {}
+    if analysis.model_table:  # Many series have none.
+        saved = read_model(read_grid(analysis.model_table, "model"))
+        found = {key: value for key, value in saved.items.items() if not isinstance(value, Grid)}
+        found["notes"] = [note for [note] in saved.block("notes").cells()]
     found |= analysis.json_fields()
     if predicted:
         # The reason beside a row that has no prediction is not a figure.

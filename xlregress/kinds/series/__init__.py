@@ -13,7 +13,7 @@ KIND = Kind(
     options=ReportOptions,
     analyse=report.analyse,
     button=Button(
-        "Forecast",
+        "FitSeries",
         "ChartTypeAreaInsertGallery",
         Words("Forecast", "時系列予測"),
         Words(
