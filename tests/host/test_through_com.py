@@ -175,6 +175,7 @@ def window(dll, class_name, visible=True):
 
 
 def r2_of(model):
+    assert len(model) > 1, model[0][1]
     return next(row[1] for row in model if row[2] == "r2")
 
 
