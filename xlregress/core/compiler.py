@@ -1,16 +1,21 @@
 """The one place that decides whether numba is there. All work can be done without it, more slowly."""
 
 import sys
+import threading
 from functools import cache
 
 from xlregress.host import say
+
+# A thread that waits for another's import is handed the module even if that import fails.
+_importing = threading.Lock()
 
 
 @cache
 def numba_failure() -> str | None:
     """Why numba cannot load, or None if it can. Loading takes a good part of a second, so only large work asks."""
     try:
-        import numba  # noqa: F401
+        with _importing:
+            import numba  # noqa: F401
     except Exception as error:  # A missing DLL is an ImportError in numba, but an OSError in llvmlite.
         return f"{type(error).__name__}: {error}".splitlines()[0]
     return None
