@@ -20,7 +20,7 @@ VT_VARIANT_ARRAY = 0x2000 | VT_VARIANT
 METHOD_OR_GET = 3
 ESC, KEY_UP = 0x1B, 2
 
-at_next_call = []
+during_next_call = []
 automation, kernel = library("oleaut32"), library("kernel32")
 automation.SysAllocString.restype = automation.SafeArrayCreate.restype = kernel.LoadLibraryA.restype = c_void_p
 
@@ -112,14 +112,16 @@ def invoke(address, name, values):
     for variant, value in zip(variants, reversed(values), strict=True):
         store(variant, value)
     arguments = Arguments(ctypes.addressof(variants), None, len(values), 0)
-    while at_next_call:
-        at_next_call.pop().start()
+    answered = threading.Event()
+    while during_next_call:
+        threading.Thread(target=during_next_call.pop(), args=[answered]).start()
     start = time.perf_counter()
     status = method(address, 5, no_interface, byref(ctypes.c_wchar_p(name)), 1, 0, byref(member)) if name else 0
     status = status or method(
         address, 6, member.value, no_interface, 0, METHOD_OR_GET, byref(arguments), byref(result), byref(failure), None
     )
     seconds = time.perf_counter() - start
+    answered.set()
     answer = failure.description if status else fetch(result)
     for variant in *variants, *([] if result.kind == VT_DISPATCH else [result]):
         automation.VariantClear(byref(variant))
@@ -156,15 +158,16 @@ def close(handle):
     win32gui.UnregisterClass(class_name, None)
 
 
-def tap_esc(after_seconds):
-    """On the keyboard of this Wine prefix, so long after the next call has begun."""
+def tap_esc(seconds):
+    """On the keyboard of this Wine prefix, once in so many seconds while the next call lasts."""
 
-    def tap():
-        library("user32").keybd_event(ESC, 0, 0, None)
-        time.sleep(0.15)
-        library("user32").keybd_event(ESC, 0, KEY_UP, None)
+    def tap(answered):
+        while not answered.wait(seconds):
+            library("user32").keybd_event(ESC, 0, 0, None)
+            time.sleep(0.1)
+            library("user32").keybd_event(ESC, 0, KEY_UP, None)
 
-    at_next_call.append(threading.Timer(after_seconds, tap))
+    during_next_call.append(tap)
 
 
 if __name__ == "__main__":

@@ -182,11 +182,11 @@ def r2_of(model):
 @pytest.fixture
 def slow_fit(excel, request):
     """A formula that takes seconds, and scikit-learn's R² for it. Each test has data of its own."""
-    table = np.random.default_rng(len(request.node.name)).normal(size=(1500, 3))
+    table = np.random.default_rng(len(request.node.name)).normal(size=(3000, 3))
     excel.fill("A1", table.tolist())
     assert excel.formula("=Func1(1, 1, 1)") == 1
     x, y = table[:, 1:], table[:, 0]
-    return '=SVR_FIT(A1:A1500, B1:C1500, "C=10; epsilon=0.1; gamma=1; scale=no")', SVR(C=10, gamma=1).fit(x, y).score(
+    return '=SVR_FIT(A1:A3000, B1:C3000, "C=10; epsilon=0.1; gamma=1; scale=no")', SVR(C=10, gamma=1).fit(x, y).score(
         x, y
     )
 
@@ -194,7 +194,7 @@ def slow_fit(excel, request):
 def test_esc_stops_a_formula_and_nothing_of_it_is_kept(excel, dll, slow_fit):
     formula, r2 = slow_fit
     with window(dll, "XLMAIN"):
-        dll.ask("tap_esc", 0.15)
+        dll.ask("tap_esc", 0.05)
         [[error, reason]] = excel.formula(formula)
     assert (error, reason[:16]) == (ExcelError.VALUE, "Stopped with Esc")
     time.sleep(1)
@@ -205,7 +205,7 @@ def test_esc_in_another_program_stops_nothing(excel, dll, windows, slow_fit):
     formula, r2 = slow_fit
     other = windows.Caller()
     with window(other, "XLMAIN"):
-        dll.ask("tap_esc", 0.15)
+        dll.ask("tap_esc", 0.05)
         assert r2_of(excel.formula(formula)) == pytest.approx(r2, abs=1e-3)
     other.close()
 

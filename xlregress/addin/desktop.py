@@ -6,7 +6,8 @@ from ctypes import c_void_p
 
 from xlregress.addin.windows import library
 
-_ESC, _DOWN = 0x1B, 0x8000
+_ESC = 0x1B
+_DOWN = 0x8001  # Now, or since the last look, which a busy Python may have put off for longer than a tap.
 _NOT_RESPONDING = "Ghost"  # The class of what Windows puts in place of a busy program's window.
 _DIALOG = "bosa_sdm_XL"
 
