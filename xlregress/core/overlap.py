@@ -1,24 +1,46 @@
 """What columns know of one another: which move together, and what is left of some once the others are known."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from xlregress.table import Floats, Indices
 
 _TOGETHER = 0.8  # The average correlation within a set.
-_BANDS, _FEWEST_IN_BAND = 10, 12
-_RIDGES = 10.0 ** np.arange(-9, 2)
+_SHORTEST_RUN, _SPECTRUM = 10, 30  # Of columns that each move with the next: one run, and all of them.
+_BANDS = 20
+_NO_RIDGE = 1e-9
+# A spectrum's other bands would give any one back to the last digit, and so none would matter. With this ridge on
+# the correlations they give only its broad shape.
+_COARSE = 0.1
 
 
-def correlated_sets(x: Floats) -> list[list[int]]:
-    """Every column is in one. A spectrum, in which all move together, is cut into bands."""
-    count = x.shape[1]
+class Sets(NamedTuple):
+    columns: list[list[int]]  # Every column is in one.
+    has_bands: bool
+
+
+def correlated_sets(x: Floats) -> Sets:
+    """A spectrum, in which all the columns move together, is cut into bands."""
     z = standardised(x)
-    alike = np.abs(correlations := z.T @ z / len(z))
-    if len(z) > 2 * count:
+    correlations = z.T @ z / len(z)
+    runs = np.split(np.arange(x.shape[1]), np.flatnonzero(np.diag(correlations, 1) < _TOGETHER) + 1)
+    runs = [run for run in runs if len(run) >= _SHORTEST_RUN]
+    bands = []
+    if (total := sum(map(len, runs))) >= _SPECTRUM:
+        width = max(total / _BANDS, 3)
+        bands = [band.tolist() for run in runs for band in np.array_split(run, max(round(len(run) / width), 1))]
+    rest = np.setdiff1d(np.arange(x.shape[1]), [column for band in bands for column in band])
+    clusters = _clusters(correlations[np.ix_(rest, rest)], len(z))
+    return Sets(sorted(bands + [rest[cluster].tolist() for cluster in clusters]), bool(bands))
+
+
+def _clusters(correlations: Floats, rows: int) -> list[list[int]]:
+    count, alike = len(correlations), np.abs(correlations)
+    if rows > count + 5:
         # A total and its parts may be little correlated, but each tells the other exactly once the rest are known.
-        precision = np.linalg.inv(correlations + _RIDGES[0] * np.eye(count))
+        precision = np.linalg.inv(correlations + _NO_RIDGE * np.eye(count))
         sizes = np.sqrt(np.diag(precision))
         alike = np.maximum(alike, (precision / sizes / sizes[:, None]) ** 4)
     pairs = alike[np.triu_indices(count, 1)]
@@ -26,48 +48,30 @@ def correlated_sets(x: Floats) -> list[list[int]]:
     if (pairs >= _TOGETHER).any():
         from scipy.cluster.hierarchy import linkage
 
-        largest = max(count / _BANDS, _FEWEST_IN_BAND)
-        for at, (left, right, distance, size) in enumerate(
-            linkage(np.maximum(1 - pairs, 0), "average").tolist(), count
-        ):
-            if distance <= 1 - _TOGETHER and size <= largest:
+        for at, (left, right, distance, _) in enumerate(linkage(np.maximum(1 - pairs, 0), "average").tolist(), count):
+            if distance <= 1 - _TOGETHER:
                 sets[at] = sorted(sets.pop(int(left)) + sets.pop(int(right)))
-    return sorted(sets.values())
+    return list(sets.values())
 
 
-def surprises(known: Floats, weights: Floats | None, new: Floats, sets: Sequence[Indices]) -> Floats:
+def surprises(known: Floats, new: Floats, sets: Sequence[Indices], is_coarse: bool) -> Floats:
     """The new rows, less what least squares on the known rows predicts for each set from the columns outside it."""
-    shares = np.full(len(known), 1 / len(known)) if weights is None else weights / weights.sum()
-    centre = shares @ known
-    units = np.abs(known - centre).max(axis=0) * (np.ptp(known, axis=0) > 0)
-    units[units == 0] = 1.0
-    z = (known - centre) / units * np.sqrt(shares)[:, None]
-    spreads = np.maximum(np.linalg.norm(z, axis=0), 1e-6)
-    z, units = z / spreads, units * spreads
-    new = (new - centre) / units
-    precision = _precision(z, new)
-    left = new @ precision
+    rows, count = known.shape
+    z, units = standardised(known), _spreads(known)
+    ridge = _COARSE if is_coarse else _NO_RIDGE if rows > 2 * count else count / rows
+    precision = np.linalg.inv(z.T @ z / rows + ridge * np.eye(count))
+    left = (new - known.mean(axis=0)) / units @ precision
     for columns in sets:
         left[:, columns] = np.linalg.solve(precision[np.ix_(columns, columns)], left[:, columns].T).T
     return left * units
 
 
-def _precision(z: Floats, new: Floats) -> Floats:
-    """The inverse of the correlations. With few rows for the columns, it has the ridge that suits the new rows best."""
-    identity = np.eye(z.shape[1])
-    if len(z) > 2 * len(identity):
-        return np.linalg.inv(z.T @ z + _RIDGES[0] * identity)
-    _, sizes, directions = np.linalg.svd(z, full_matrices=False)
-    along, squares = new @ directions.T, np.square(directions)
-
-    def error(ridge: float) -> float:
-        kept = sizes**2 / (sizes**2 + ridge)
-        return float(np.square((new - (along * kept) @ directions) / (1 - kept @ squares)).sum())
-
-    ridge = min(_RIDGES.tolist(), key=error)
-    return identity - (directions.T * (sizes**2 / (sizes**2 + ridge))) @ directions
-
-
 def standardised(x: Floats) -> Floats:
-    z = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), np.inf)
-    return z / np.maximum(z.std(axis=0), 1e-300)
+    """A constant column becomes 0."""
+    return (x - x.mean(axis=0)) / _spreads(x) * (np.ptp(x, axis=0) > 0)
+
+
+def _spreads(x: Floats) -> Floats:
+    """Safe from overflow. 1 for a constant column."""
+    ranges = np.ptp(x, axis=0)
+    return np.where(ranges > 0, ranges * (x / np.where(ranges > 0, ranges, 1.0)).std(axis=0), 1.0)

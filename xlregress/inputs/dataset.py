@@ -79,21 +79,19 @@ class Dataset:
         return holds_dates(self.source, self.column_of(predictor))
 
     def refuse(self, faults: dict[int, tuple[int, str]]) -> None:
-        """Names the first of these cells, given as a predictor and a reason by row."""
-        if faults:
-            column, why = faults[at := min(faults)]
-            where = self.blueprint.predictors[column].name
-            if self.source:
-                where = self.source.grid.where(
-                    self.rows[at] - self.source.grid.first_row, self._index(self.blueprint.predictors[column]), where
-                )
-            more = say(f" {len(faults):,} rows are like this.", f"同様の行が {len(faults):,} 行あります。") * (
-                len(faults) > 1
-            )
-            raise UserError(
-                f"{where}: {why}{more} Correct the cell, or shift the term, as in log(x+1).",
-                f"{where}: {why}{more}値を直すか、log(x+1) のように項をずらしてください。",
-            )
+        """Names the first cell that is outside a term's domain. For each such row, `faults` has the predictor and why."""
+        if not faults:
+            return
+        column, why = faults[at := min(faults)]
+        where = (predictor := self.blueprint.predictors[column]).name
+        if self.source:
+            where = self.source.grid.where(self.rows[at] - self.source.grid.first_row, self.column_of(predictor), where)
+        if (count := len(faults)) > 1:
+            why += say(f" {count:,} rows are like this.", f"同様の行が {count:,} 行あります。")
+        raise UserError(
+            f"{where}: {why} Correct the cell, or shift the term, as in log(x+1).",
+            f"{where}: {why}値を直すか、log(x+1) のように項をずらしてください。",
+        )
 
     def transformed_y(self, transform: str) -> Floats:
         if transform != "log":

@@ -1,9 +1,10 @@
 """Which columns a model needs: how much its test error grows when it has to do without them.
 
-No model is learned again. Each fold's model predicts with the column unknown, by averaging over values that the other
-columns make likely. For plain least squares on numbers that is exactly the fit without the column.
+No model is learned again. Least squares can tell exactly what it would predict without a column. Any other model
+predicts with the column unknown, by averaging over values that the other columns make likely.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,12 @@ from xlregress.models.terms import Level, Number, Term, Terms, learn_fills
 from xlregress.models.validation import Validation
 from xlregress.table import Floats, Indices
 
-_FEWEST_ROWS, _MOST_CELLS = (
-    100,
-    50_000_000,
-)  # Each set costs a pass over all the columns, so wide tables get fewer rows.
-_FEWEST_DRAWS, _MOST_DRAWS = 4, 8
 _KNOWN_ROWS = 5_000  # From which to learn what the columns tell of one another.
+_EXACT_CELLS = 2_000_000
+# Each set costs this many predictions. Each is a pass over all the columns, so a very wide table gets fewer.
+_MOST_PREDICTIONS, _FEWEST_PREDICTIONS, _MOST_CELLS = 4_000, 400, 50_000_000
+_FEWEST_DRAWS, _MOST_DRAWS = 4, 8
+_NEIGHBOURS = 32
 
 
 class Importance(NamedTuple):
@@ -36,12 +37,16 @@ def importance(validation: Validation, options: FoldOptions) -> list[Importance]
     """For each predictor, in order. Columns that move together would hide one another, so they go as one set."""
     with single_blas_thread():
         trial = _Trial(validation, np.random.RandomState(options.seed))
-    found = {}
-    for columns, rise in zip(trial.sets, progress.each(trial.sets, trial.rise_without), strict=True):
+        exact = trial.exactly()
+    rows, predicted = exact or trial.by_draws()
+    y, predictors = validation.data.y[rows], validation.data.blueprint.predictors
+    with_all, found = root_mean_square(y - validation.predicted[rows]), {}
+    for columns, without in zip(trial.sets, predicted, strict=True):
+        rise = root_mean_square(y - without) - with_all
         for column in columns:
-            others = tuple(other for other in columns if other != column)
-            name = validation.data.blueprint.predictors[column].name
-            found[column] = Importance(name, rise, others, column == columns[0])
+            others = tuple(other for other in sorted(columns) if other != column)
+            rounded = rise * (abs(rise) > 1e-9 * with_all)
+            found[column] = Importance(predictors[column].name, rounded + 0.0, others, column == columns[0])
     return [found[column] for column in sorted(found)]
 
 
@@ -54,69 +59,80 @@ class _Trial:
             for column, predictor in enumerate(predictors)
         ]
         self._starts = np.cumsum([0, *map(len, each)])
-        terms = Terms(predictors, [term for own in each for term in own], learn_fills(data))
-        order = random.permutation(len(data.y))
-        self.sets = self._sets(terms, order[:_KNOWN_ROWS])
+        self._terms = Terms(predictors, [term for own in each for term in own], learn_fills(data))
+        self._order = random.permutation(len(data.y))
+        self._tested = self._order[validation.tested[self._order]]
 
-        budget = min(_MOST_CELLS // (len(self.sets) * len(terms.terms)), validation.models[0].quick_predictions)
-        self._rows = order[validation.tested[order]][: max(budget // _FEWEST_DRAWS, _FEWEST_ROWS)]
-        self._draws = int(np.clip(budget // len(self._rows), _FEWEST_DRAWS, _MOST_DRAWS))
-        self._folds = [fold.test[self._rows] for fold in validation.folds]
-        self._values = terms.values(data.x[self._rows])
-        self._surprises = np.empty_like(self._values)
-        for fold, tested in zip(validation.folds, self._folds, strict=True):
+        known = self._order[:_KNOWN_ROWS]
+        numbers = [column for column, predictor in enumerate(predictors) if not predictor.levels]
+        x = self._terms.filled(data.x[known])[:, numbers]
+        closeness = np.abs(standardised(data.y[known, None])[:, 0] @ standardised(x))
+        sets, self._has_bands = correlated_sets(x) if numbers else ([], False)
+        # Each has its leading column first. A category is a set by itself.
+        self.sets = [[numbers[at] for at in sorted(places, key=lambda at: -closeness[at])] for places in sets]
+        self.sets += [[column] for column, predictor in enumerate(predictors) if predictor.levels]
+
+    def exactly(self) -> tuple[Indices, Floats] | None:
+        """Some tested rows, and their predictions without each set. None if the model cannot tell them."""
+        validation, rows = self._validation, self._tested[: _EXACT_CELLS // len(self._terms.terms)]
+        predicted = np.empty((len(self.sets), len(rows)))
+        for fold, model in zip(validation.folds, validation.models, strict=True):
             progress.report(0.0)
-            known = order[fold.train[order]][:_KNOWN_ROWS]
-            weights = None if data.weights is None else data.weights[known]
-            sets = list(map(self._terms_of, self.sets))
-            self._surprises[tested] = surprises(terms.values(data.x[known]), weights, self._values[tested], sets)
+            if (centres := model.centres_without(validation.data.x[rows[fold.test[rows]]], self.sets)) is None:
+                return None
+            predicted[:, fold.test[rows]] = model.response.undo(centres)
+        return rows, predicted
 
-    def rise_without(self, columns: list[int]) -> float:
-        data, rows = self._validation.data, self._rows
-        is_category = bool(data.blueprint.predictors[columns[0]].levels)
-        draws = self._levels(columns) if is_category else self._numbers(columns)
-        predicted = np.empty(len(rows))
-        for tested, model in zip(self._folds, self._validation.models, strict=True):
-            if tested.any():
-                x = np.tile(data.x[rows[tested]], (self._draws, 1))
+    def by_draws(self) -> tuple[Indices, Floats]:
+        return self._rows, np.array(progress.each(self.sets, self._averaged))
+
+    def _averaged(self, columns: list[int]) -> Floats:
+        validation, rows = self._validation, self._rows
+        draws, predicted = self._draws(columns), np.empty(len(rows))
+        for fold, model in zip(validation.folds, validation.models, strict=True):
+            if (tested := fold.test[rows]).any():
+                x = np.tile(validation.data.x[rows[tested]], (len(draws), 1))
                 x[:, columns] = draws[:, tested].reshape(len(x), -1)
-                centres = model.centre(x)
-                if (is_undefined := np.isnan(centres)).any():  # As where a logarithm met a draw below 0.
-                    ends = np.nanmin(data.x[:, columns], axis=0), np.nanmax(data.x[:, columns], axis=0)
-                    x[:, columns] = np.clip(x[:, columns], *ends)
-                    centres[is_undefined] = model.centre(x[is_undefined])
-                predicted[tested] = model.response.undo(centres.reshape(self._draws, -1).mean(axis=0))
-        y = data.y[rows]
-        return root_mean_square(y - predicted) - root_mean_square(y - self._validation.predicted[rows])
+                predicted[tested] = model.response.undo(model.centre(x).reshape(len(draws), -1).mean(axis=0))
+        return predicted
 
-    def _numbers(self, columns: list[int]) -> Floats:
-        """The expected values, plus the surprises of other rows, from low to high. Their mean is the expected value."""
-        terms = self._terms_of(columns)
-        left = self._surprises[:, terms]
-        donors = np.argsort(left[:, 0])[(self._quantiles() * len(left)).astype(np.intp)]
-        return self._values[:, terms] - left + left[donors] - left[donors].mean(axis=0)
+    def _draws(self, columns: list[int]) -> Floats:
+        """Likely values for each row, spread evenly from low to high: by draw, row and column."""
+        count = int(np.clip(self._predictions // len(self._rows), _FEWEST_DRAWS, _MOST_DRAWS))
+        shares = (np.arange(count)[:, None] + self._random.uniform(0.25, 0.75, len(self._rows))) / count
+        values, left = (each[:, self._terms_of(columns)] for each in self._values_and_surprises)
+        expected = values - left
+        if self._terms.predictors[columns[0]].levels:
+            chances = np.maximum(expected, 1e-12).cumsum(axis=1)
+            return (chances / chances[:, -1:] < shares[..., None]).sum(axis=2, dtype=float)[..., None]
+        # Rows of a like expected value lend their surprises, as these are often skewed or grow with it.
+        order, size = np.argsort(expected[:, 0]), min(_NEIGHBOURS, len(values))
+        firsts = np.clip(np.argsort(order) - size // 2, 0, len(order) - size)
+        near = order[firsts[:, None] + np.arange(size)]
+        near = np.take_along_axis(near, np.argsort(left[near, 0], axis=1), axis=1)
+        donors = near[np.arange(len(near)), (shares * size).astype(np.intp)]
+        return np.clip(expected + left[donors], values.min(axis=0), values.max(axis=0))
 
-    def _levels(self, columns: list[int]) -> Floats:
-        """Each about as often as it is likely."""
-        terms = self._terms_of(columns)
-        shares = np.maximum(self._values[:, terms] - self._surprises[:, terms], 1e-12).cumsum(axis=1)
-        return (shares / shares[:, -1:] < self._quantiles()[..., None]).sum(axis=2, dtype=float)
+    @cached_property
+    def _predictions(self) -> int:
+        cells = len(self.sets) * len(self._terms.terms)
+        return min(max(_MOST_CELLS // cells, _FEWEST_PREDICTIONS), _MOST_PREDICTIONS)
 
-    def _quantiles(self) -> Floats:
-        """For each draw and row. A row's draws lie evenly, and in pairs about the middle."""
-        offsets = self._random.uniform(0.25, 0.75, len(self._rows))
-        lower = (np.arange(self._draws)[:, None] + offsets) / self._draws
-        return np.where(np.arange(self._draws)[:, None] < self._draws / 2, lower, 1 - lower[::-1])
+    @cached_property
+    def _rows(self) -> Indices:
+        return self._tested[: self._predictions // _FEWEST_DRAWS]
+
+    @cached_property
+    def _values_and_surprises(self) -> tuple[Floats, Floats]:
+        x, sets = self._validation.data.x, list(map(self._terms_of, self.sets))
+        values = self._terms.values(x[self._rows])
+        left = np.empty_like(values)
+        with single_blas_thread():
+            for train, test in self._validation.folds:
+                progress.report(0.0)
+                known = self._terms.values(x[self._order[train[self._order]][:_KNOWN_ROWS]])
+                left[test[self._rows]] = surprises(known, values[test[self._rows]], sets, self._has_bands)
+        return values, left
 
     def _terms_of(self, columns: list[int]) -> Indices:
         return np.concatenate([np.arange(self._starts[column], self._starts[column + 1]) for column in columns])
-
-    def _sets(self, terms: Terms, rows: Indices) -> list[list[int]]:
-        """Each with its leading column first. A category is a set by itself."""
-        data = self._validation.data
-        numbers = [column for column, predictor in enumerate(terms.predictors) if not predictor.levels]
-        x = terms.filled(data.x[rows])[:, numbers]
-        closeness = np.abs(standardised(data.y[rows, None])[:, 0] @ standardised(x))
-        sets = [sorted(places, key=lambda at: -closeness[at]) for places in correlated_sets(x)] if numbers else []
-        categories = [[column] for column, predictor in enumerate(terms.predictors) if predictor.levels]
-        return [[numbers[at] for at in places] for places in sets] + categories

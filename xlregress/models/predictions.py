@@ -1,8 +1,8 @@
 """What every model can do, and what those that predict rows have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import ClassVar, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -39,7 +39,6 @@ class RowModel(ABC):
 
     blueprint: Blueprint
     options: RowOptions
-    quick_predictions: ClassVar[int] = 4_000  # So many rows can be predicted for each column without a wait.
 
     @property
     def response(self) -> Response:
@@ -78,6 +77,10 @@ class RowModel(ABC):
     def narrowed(self) -> "RowModel":
         """The model on only the columns that it uses, so that a row to predict needs no others."""
         return self
+
+    def centres_without(self, x: Floats, sets: Sequence[Sequence[int]]) -> Floats | None:
+        """A row for each set of predictors: the centres of a fit without it, if a refitted model can tell them at once."""
+        return None
 
     def undefined(self, x: Floats) -> dict[int, tuple[int, str]]:
         """The rows that predict NaN, as with the logarithm of 0: for each, the predictor at fault and why."""

@@ -50,7 +50,10 @@ def leading_curves(analysis: Regression) -> list[Curve]:
     data, ranked = analysis.data, analysis.importance
     place = {each.name: at for at, each in enumerate(data.blueprint.predictors)}
     least = _LEAST_SHARE * max(ranked[0].rmse_increase, 0) if ranked else 0
-    leading = [place[each.name] for each in ranked if each.rmse_increase > least] or list(place.values())
+    used = [place[each.name] for each in analysis.model.narrowed().blueprint.predictors]
+    # One column speaks for those that move with it.
+    sets = ([place[each.name], *each.together] for each in ranked if each.leads and each.rmse_increase > least)
+    leading = [at for columns in sets for at in [at for at in columns if at in used][:1]] or used
     wavelengths = spectrum(analysis)
     x = data.x[np.sort(np.random.RandomState(0).permutation(len(data.x))[:MOST_ROWS])]
     curves: list[Curve] = []

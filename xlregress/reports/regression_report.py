@@ -86,14 +86,13 @@ class RegressionReport(Regression):
         ]
 
     def predictions_sheets(self, read: Callable[[Dataset], Grid], predicted: Table) -> list[Sheet]:
-        new_x, blueprint = read(self.data), self.model.blueprint
+        data = self.narrowed().data
+        new_x, blueprint = read(data), data.blueprint
         layout = blueprint.read(new_x).layout
         grid = new_x if layout.across == new_x.across else new_x.turned()
         rows, places = np.arange(layout.body.start, layout.height), blueprint.locate(grid, layout.header)
         grid = grid.extended(0, max(places) + 1)
         number, *results = result_columns(predicted)
-        typed = inputs(self.data, grid, rows, places)
+        typed = inputs(data, grid, rows, places)
         columns = [number, *row_names(grid, layout.header, rows, places), *results, *typed]
-        return [
-            listing_sheet(say("Predictions", "予測結果"), columns, notes=[inputs_left_out(self.data, typed).strip()])
-        ]
+        return [listing_sheet(say("Predictions", "予測結果"), columns, notes=[inputs_left_out(data, typed).strip()])]

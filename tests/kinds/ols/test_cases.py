@@ -201,4 +201,4 @@ def test_the_terms_add_up_to_the_prediction():
         read_model(read_grid(pasted(saved.write(Findings(ols.fit(data, OlsOptions(degree=2))))), "model"))
     )
     assert model.labels == ["Intercept", "team:b", "team:c", "age", "age^2"]
-    assert model.predict(np.array([[1, 7.0]])) == pytest.approx(np.dot([1, 1, 0, 7, 49], model.estimates.coefficients))
+    assert model.predict(np.array([[1, 7.0]])) == pytest.approx(np.dot([1, 1, 0, 7, 49], model.fitted.fit.coefficients))

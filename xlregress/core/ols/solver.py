@@ -41,8 +41,8 @@ class Fit:
     scaled_y: Floats  # Weighted, and less its mean if there is an intercept.
     scaled_residuals: Floats  # Weighted. All 0 if the fit is exact to within the data's rounding.
     to_terms: Floats  # Triangular. It turns coordinates into those coefficients.
-    relations: dict[int, Floats]  # For each redundant term, the combination of all the terms that vanishes.
-    term_exponents: Floats  # Each term is divided by 2 to this power.
+    relations: dict[int, Floats]  # For each redundant term, the combination of the basis that vanishes.
+    term_exponents: Floats
     y_exponent: int
     weight_exponent: int
 
@@ -85,7 +85,7 @@ class Fit:
     def in_units(self, scaled: Floats) -> Floats:
         """Figures in the units of the coefficients, for all the terms."""
         with np.errstate(over="ignore"):
-            values = np.ldexp(scaled, self.y_exponent - self.term_exponents[self.design.kept])
+            values = np.ldexp(scaled, self.y_exponent - self.term_exponents)
         if (np.isinf(values) | ((np.abs(values) < 1e-307) & (scaled != 0))).any():
             raise FitError(
                 "A coefficient is too large or too small for a cell. Change the units of y or x, or lower degree.",
@@ -135,7 +135,7 @@ class _Solution(NamedTuple):
 def _solve(found: Survey, factor: Factor, y: Floats, weight_exponent: int) -> Fit:
     design, kept = factor.design, factor.design.kept
     inverse = factor.repaired(factor.first)
-    to_terms, relations = _to_terms(found, factor)
+    to_terms = _to_terms(found, factor)
     in_terms = (to_terms @ Twofold.of(factor.first)).high if factor.is_ill_conditioned else to_terms.high @ factor.first
     term_factor = factor.repaired(in_terms)
 
@@ -172,7 +172,7 @@ def _solve(found: Survey, factor: Factor, y: Floats, weight_exponent: int) -> Fi
         residuals = np.zeros(len(y))
         # Such a term changes no y, so its coefficient is rounding.
         coefficients[np.abs(coefficients) < 2.0**-52] = 0.0
-    exponents = found.ranges * [term.power for term in design.basis.terms]
+    exponents = (found.ranges * [term.power for term in design.basis.terms])[kept]
     return Fit(
         design,
         inverse,
@@ -182,7 +182,7 @@ def _solve(found: Survey, factor: Factor, y: Floats, weight_exponent: int) -> Fi
         centred,
         residuals,
         to_terms.high,
-        relations,
+        factor.relations,
         exponents,
         y_exponent,
         weight_exponent,
@@ -226,13 +226,12 @@ def _refined(design: Design, inverse: Floats, y: Twofold, coordinates: Twofold) 
     return _Solution(coordinates, residuals)
 
 
-def _to_terms(found: Survey, factor: Factor) -> tuple[Twofold, dict[int, Floats]]:
-    """The matrix that turns coordinates into the coefficients of the terms that are kept, and the terms' relations."""
+def _to_terms(found: Survey, factor: Factor) -> Twofold:
+    """The matrix that turns coordinates into the coefficients of the terms that are kept."""
     matrix, kept = found.basis.as_powers(found.ranges), factor.design.kept
-    relations = {term: matrix.high @ relation for term, relation in factor.relations.items()}
     # A basis polynomial holds all the lower powers. A redundant one hands its part to the terms that explain it.
     for term, relation in reversed(factor.relations.items()):
         if len(holders := kept[matrix.high[term, kept] != 0]):
             vanishing = matrix.high @ relation
             matrix.high[:, holders] -= np.outer(vanishing, matrix.high[term, holders] / vanishing[term])
-    return matrix[np.ix_(kept, kept)], relations
+    return matrix[np.ix_(kept, kept)]

@@ -1,12 +1,13 @@
 """A fitted least-squares model, and what it can say about new rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from xlregress.core import ols as core
+from xlregress.core.ols.dropping import coordinates_without
 from xlregress.errors import UserError
 from xlregress.inputs.blueprint import Blueprint
 from xlregress.inputs.dataset import Dataset
@@ -31,7 +32,6 @@ class Estimates:
     basis: core.Basis
     kept: Indices  # The terms that are not redundant.
     coordinates: Floats  # The coefficients of their basis functions z.
-    coefficients: Floats
     inverse: Floats  # Triangular. ‖z inverse‖² is the leverage of a row of weight 1.
     robust_root: Floats | None  # Triangular. ‖z inverse root'‖ is a fitted value's robust error, in residual_sd.
     residual_sd: float
@@ -39,19 +39,16 @@ class Estimates:
     test_freedom: int  # Of t and F. With clusters, their number less 1.
     largest_leverage: float
     to_terms: Floats | None  # From coordinates to coefficients, where the basis alone does not tell it.
+    relations: dict[int, Floats] = field(default_factory=dict)  # Of the redundant terms, in a fold's model.
 
 
 class Fitted:
     def __init__(self, data: Dataset, fit: core.Fit, se: str, choice: Choice | None) -> None:
-        self.data, self.fit, self._se, self.choice = data, fit, se, choice
+        self.data, self.fit, self._se, self.choice, self.relations = data, fit, se, choice, fit.relations
         self.basis, self.kept = fit.design.basis, fit.design.kept
         self.coordinates = np.ldexp(fit.coordinates, fit.y_exponent)
         self.inverse = np.ldexp(fit.inverse, -fit.weight_exponent)
         self.residual_sd, self.degrees_of_freedom = fit.residual_sd, fit.degrees_of_freedom
-
-    @property
-    def coefficients(self) -> Floats:
-        return self.fit.coefficients
 
     @cached_property
     def sandwich(self) -> core.Sandwich | None:
@@ -98,8 +95,6 @@ class OlsModel(RowModel):
     side: RightSide
     estimates: Estimates | Fitted
 
-    quick_predictions = 40_000
-
     @property
     def terms(self) -> Terms:
         return self.side.terms
@@ -135,7 +130,22 @@ class OlsModel(RowModel):
         return self.leverage(x) <= self.estimates.largest_leverage * (1 + 1e-6)
 
     def refit(self, data: Dataset) -> "OlsModel":
-        return _fit(data, self.options, self.carried_over(data), each_size=False)
+        return _fit(data, self.options, self.carried_over(data), each_size=False).without_rows()
+
+    def without_rows(self) -> "OlsModel":
+        """For a fold, which only predicts: five copies of a long table would not fit in memory."""
+        fitted, freedom = self.fitted, self.fitted.degrees_of_freedom
+        kept = fitted.basis, fitted.kept, fitted.coordinates, fitted.inverse
+        return replace(self, estimates=Estimates(*kept, None, np.nan, freedom, freedom, np.nan, None, fitted.relations))
+
+    def centres_without(self, x: Floats, sets: Sequence[Sequence[int]]) -> Floats:
+        estimates, entries = self.estimates, self.side.entries
+        holds = np.zeros((len(self.blueprint.predictors), len(estimates.basis.terms)), bool)
+        for at, owner in enumerate(self.side.owners, self.options.intercept):
+            holds[[factor.column for factor in entries[owner]], at] = True
+        fit = estimates.coordinates, estimates.inverse, estimates.kept, estimates.relations
+        coordinates = np.array([coordinates_without(*fit, holds[list(columns)].any(axis=0)) for columns in sets])
+        return coordinates @ estimates.basis.at(self.terms.values(x))[:, estimates.kept].T
 
     def carried_over(self, data: Dataset) -> list[Entry]:
         """The candidates for other rows of the same columns. The levels of the groups say nothing of a new group."""
@@ -204,4 +214,4 @@ def _fit(data: Dataset, options: OlsOptions, candidates: Sequence[Entry], each_s
 
 def baseline(model: RowModel) -> Learner:
     """Plain least squares on the model's columns and response, which any model should beat."""
-    return lambda data: fit(data, OlsOptions(transform=model.options.transform))
+    return lambda data: fit(data, OlsOptions(transform=model.options.transform)).without_rows()

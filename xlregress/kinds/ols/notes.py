@@ -51,8 +51,10 @@ def _left_out_notes(model: OlsModel) -> list[str]:
 def _relation(model: OlsModel, redundant: int) -> str:
     """Such as "c = 1 − a − b". Empty if it is too long to be of help."""
     fit, labels = model.fitted.fit, model.labels
-    scaled = -fit.relations[redundant] / fit.relations[redundant][redundant]
-    slopes = np.ldexp(scaled, fit.term_exponents[redundant] - fit.term_exponents)
+    basis = fit.design.basis
+    scaled = basis.as_powers(basis.ranges).high @ fit.relations[redundant]
+    scaled /= -scaled[redundant]
+    slopes = np.ldexp(scaled, basis.term_exponents[redundant] - basis.term_exponents)
     others = [at for at in np.flatnonzero(np.abs(scaled) > 1e-9 * np.abs(scaled).max()).tolist() if at != redundant]
     text = ""
     for at in others:

@@ -111,7 +111,7 @@ def _machinery(model: OlsModel) -> list[Section]:
         sections.append(Block("robust_factor", say("Robust factor", "頑健な三角因子"), _packed(root)))
     if basis.skips_a_power(estimates.kept):
         fit = model.fitted.fit
-        to_terms = np.ldexp(fit.to_terms, (basis.term_exponents - fit.term_exponents)[estimates.kept, None])
+        to_terms = np.ldexp(fit.to_terms, (basis.term_exponents[estimates.kept] - fit.term_exponents)[:, None])
         sections.append(
             Block("term_factor", say("From the basis to the terms", "基底から項への変換"), _packed(to_terms))
         )
@@ -146,7 +146,6 @@ def read(saved: SavedModel) -> OlsModel:
         core.Basis(tuple(powers), centres, exponents.astype(np.intp), carries, saved.items["double_double"] == "yes"),
         kept,
         coordinates[kept],
-        saved.block("coefficients").numbers[1:, 1],
         _unpacked(saved, "factor", len(kept)),
         _unpacked(saved, "robust_factor", len(kept)) if "robust_factor" in saved.items else None,
         saved.number("residual_sd"),

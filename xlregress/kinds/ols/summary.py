@@ -37,7 +37,7 @@ class Findings:
     def coefficients(self) -> Block:
         model, fitted = self.model, self.model.fitted
         return coefficient_block(
-            model.labels, fitted.coefficients, fitted.standard_errors, fitted.test_freedom, model.options.level
+            model.labels, fitted.fit.coefficients, fitted.standard_errors, fitted.test_freedom, model.options.level
         )
 
     @property
