@@ -17,10 +17,13 @@ def nist(name):
     return case, np.array(case["x"], dtype=float), np.array(case["y"], dtype=float)
 
 
+@pytest.mark.parametrize("as_terms", [False, True])
 @pytest.mark.parametrize("name", NIST)
-def test_nist_to_13_digits(name):
+def test_nist_to_13_digits(name, as_terms):
     case, x, y = nist(name)
-    model = fit(y, x, f"degree={case['degree'] or 1}; intercept={case['intercept']}")
+    degree = case["degree"] or 1
+    terms = "|".join(f"x{column + 1}^{power + 1}" for column in range(x.shape[1]) for power in range(degree)[::-1])
+    model = fit(y, x, (f"terms={terms}" if as_terms else f"degree={degree}") + f"; intercept={case['intercept']}")
     table = block(model, "coefficients")
     assert digits(table[:, 0], case["coef"]) >= 13
     assert digits(table[:, 1], case["se"]) >= 13

@@ -197,8 +197,9 @@ def test_a_fold_may_lack_a_level(absent, intercept):
 
 def test_the_terms_add_up_to_the_prediction():
     data = staff()
-    model = saved.read(
-        read_model(read_grid(pasted(saved.write(Findings(ols.fit(data, OlsOptions(degree=2))))), "model"))
-    )
+    fitted = ols.fit(data, OlsOptions(degree=2))
+    model = saved.read(read_model(read_grid(pasted(saved.write(Findings(fitted))), "model")))
     assert model.labels == ["Intercept", "team:b", "team:c", "age", "age^2"]
-    assert model.predict(np.array([[1, 7.0]])) == pytest.approx(np.dot([1, 1, 0, 7, 49], model.fitted.fit.coefficients))
+    assert model.predict(np.array([[1, 7.0]])) == pytest.approx(
+        np.dot([1, 1, 0, 7, 49], fitted.fitted.fit.coefficients)
+    )

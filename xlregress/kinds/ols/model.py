@@ -144,7 +144,7 @@ class OlsModel(RowModel):
         for at, owner in enumerate(self.side.owners, self.options.intercept):
             holds[[factor.column for factor in entries[owner]], at] = True
         fit = estimates.coordinates, estimates.inverse, estimates.kept, estimates.relations
-        coordinates = np.array([coordinates_without(*fit, holds[list(columns)].any(axis=0)) for columns in sets])
+        coordinates = np.array([coordinates_without(*fit, holds[list(columns)].sum(axis=0) > 0) for columns in sets])
         return coordinates @ estimates.basis.at(self.terms.values(x))[:, estimates.kept].T
 
     def carried_over(self, data: Dataset) -> list[Entry]:
