@@ -15,6 +15,7 @@ from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.head import WORD, find_head, kinds_at
 from xlregress.inputs.layout import MAX_COLUMNS, Layout, column_names
 from xlregress.inputs.levels import level_key
+from xlregress.inputs.summaries import summary_rows
 from xlregress.inputs.table_options import ReadOptions
 from xlregress.table import Floats, Mask, Table
 
@@ -71,6 +72,17 @@ class Blueprint:
         while header is not None and start + 1 < grid.height and grid.width > 1 and self._is_head(grid, start):
             start += 1
         return self.read_at(grid, Layout(grid.height, header, grid.across, start), self.locate(grid, header))
+
+    def known_rows(self, known_x: Grid, options: ReadOptions) -> Floats:
+        """The usable rows of a range that comes without y, less those that are skipped or look like summaries."""
+        x, layout, usable, _ = self.read(known_x, options.headers)
+        grid = known_x.turned() if layout.across else known_x
+        rows = np.arange(len(x)) + layout.body.start
+        kept = np.flatnonzero(usable & ~np.isin(rows + grid.first_row, options.skip_rows))
+        figures = x[kept][:, [not (each.levels or each.gaps) for each in self.predictors]]
+        if figures.size and not options.as_is:
+            kept = kept[~np.logical_or(*summary_rows(grid, rows[kept], figures[:, :12], ()))]
+        return x[kept]
 
     def read_at(self, grid: Grid, layout: Layout, indices: list[int]) -> NewRows:
         """Reads these columns of a grid whose samples run down."""

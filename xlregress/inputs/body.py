@@ -1,5 +1,7 @@
 """A table's body: the rows between its head and its foot, without the summaries among them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xlregress.errors import UserError
@@ -155,10 +157,11 @@ class Body:
     def _figures(self, rows: Indices, y: Floats) -> Floats:
         others = [index for index in np.flatnonzero(self.head.numeric).tolist() if index != self.target]
         figures = np.empty((len(rows), min(len(others), _SUMMED_COLUMNS) + 1), order="F")
-        figures[:, 0] = y
+        figures[:, 0], cells = y, self.column(0, rows)
         for at, index in enumerate(others[:_SUMMED_COLUMNS] if len(rows) else (), 1):
             is_typed = kind_of(self.grid.texts[self.grid.codes[rows[len(rows) // 2], index]]) == NUMBER
-            figures[:, at] = self.column(index, rows).usable_numbers() if is_typed else self.grid.numbers[rows, index]
+            column = replace(cells, index=index)
+            figures[:, at] = column.usable_numbers() if is_typed else column.cells
         return figures
 
     def _skip(self) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -157,6 +158,7 @@ def find_order(body: Body, rows: Indices) -> Order:
     return Order(None, "newest_first", note)
 
 
+@lru_cache(maxsize=4096)
 def _part(name: str) -> str:
     name = re.sub(r" ?\(.*\)", "", folded(name))
     return next((part for part, pattern in _PARTS.items() if re.fullmatch(pattern, name)), "")

@@ -17,6 +17,7 @@ from xlregress.inputs.text import folded, is_gap, share_a_unit
 from xlregress.table import Floats
 
 _MANY_LEVELS = 20
+_TELLING_ROWS = 200
 _IDENTIFIER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?id|row ?names?|unnamed: 0|.*番号|連番")
 _COUNTER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row|case|subject|sample)\.?|.*id|#|番|順")
 
@@ -40,6 +41,9 @@ def learn_predictors(body: Body, taken: Collection[int]) -> dict[Predictor, Floa
             read[Predictor(name, position)] = numbers[:, index]
             continue
         column = body.column(index)
+        if index not in as_levels and _are_many_labels(body, column):
+            left_out[notes.LABELS].append(index)
+            continue
         column.check_formulas()
         is_words = index not in as_levels and column.holds_words()
         if not body.options.as_is:
@@ -58,6 +62,14 @@ def learn_predictors(body: Body, taken: Collection[int]) -> dict[Predictor, Floa
         raise no_predictor(body.grid.origin(0).name, reasons)
     body.notes += reasons
     return read
+
+
+def _are_many_labels(body: Body, column: Column) -> bool:
+    """Judged by the first rows, as reading each of a million names would take longer than the fit."""
+    if not column.slots.max() > max(len(body.rows) / 2, _TELLING_ROWS):
+        return False
+    top = body.column(column.index, body.rows[:_TELLING_ROWS])
+    return top.holds_words() and not share_a_unit(top.texts[1:])
 
 
 def _noted(body: Body, column: Column, predictor: Predictor, values: Floats) -> Predictor:

@@ -175,10 +175,11 @@ def _units(row: Floats) -> Floats:
 
 def _sum_chances(row: Floats, parts: Floats, tolerance: float, least: float) -> Floats:
     """For each column. A sum under `least` times its largest term may be a doubling, and a copied column adds nothing."""
-    sums, largest = np.nansum(parts, axis=0), np.fmax.reduce(np.abs(parts), initial=0.0)
-    is_sum = (np.abs(row - sums) <= tolerance * np.abs(sums)) & (np.abs(sums) > least * largest)
-    if not is_sum.any():
+    sums = parts.sum(axis=0)
+    sums = np.nansum(parts, axis=0) if np.isnan(sums).any() else sums
+    if not (is_sum := np.abs(row - sums) <= tolerance * np.abs(sums)).any():
         return np.ones(len(row))
+    is_sum &= np.abs(sums) > least * np.fmax.reduce(np.abs(parts), initial=0.0)
     is_sum &= np.isin(np.arange(len(row)), np.unique(row, return_index=True)[1])
     return np.where(is_sum, np.maximum(2 * np.abs(row - sums), _units(row)) / np.maximum(np.abs(sums), 1e-300), 1.0)
 
