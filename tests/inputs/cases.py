@@ -128,6 +128,10 @@ CASES = {
         FIT,
         "skip_rows=8|15",
     ),
+    "means under a label of any kind": over(summary("Moyenne", FIGURES.mean(axis=0)), summary("Écart-type", SD)),
+    "a foot that goes on": over(summary("平均", FIGURES.mean(axis=0)), summary("変動係数", 0.5), advice="skip_rows=15"),
+    "sums at the head, a little off": under(HEADER, summary("Japan", FIGURES.sum(axis=0) + np.array([1, -2, 1]))),
+    "rows of another size, set apart": over(EMPTY, summary("East", 1900), summary("West", 1700), advice="skip_rows=15-16"),
     "another table below": over(EMPTY, ["term", "estimate", "error", "t"], ["a", 0.5, 0.1, 5.0]),
     "a newest value that equals the sum": Case("ar", [["y"], *zip(COUNTS)], 0, next_value(COUNTS), order=slice(0, 0)),
     "a condition called Average": with_column(
@@ -148,6 +152,7 @@ CASES = {
         [*((2024.0, month) for month in MONTHS[:6]), *((2023.0, month) for month in MONTHS[6:])],
         SERIES[6:] + SERIES[:6],
     ),
+    "months under any header": dated(["Year", "Period"], [(2023.0, f"M{12 - at:02}") for at in range(12)], SERIES[::-1]),
     "quarters, with each year written once": dated(
         ["Year", "Quarter"], [(None if at % 4 else 2020.0 + at // 4, f"Q{at % 4 + 1}") for at in range(12)]
     ),

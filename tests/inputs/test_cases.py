@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from tests.inputs.cases import BODY, CASES, FIT, HEADER, SERIES, A, C, dated, with_column
+from tests.inputs.cases import BODY, CASES, FIT, HEADER, MONTHS, SERIES, A, B, C, dated, with_column
 from tests.inputs.tables import X, Y, beside, estimates, innocent_table, notes
 from tests.support import column, reason
-from xlregress.errors import Doubt
+from xlregress.errors import Doubt, UserError
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import read_grid
-from xlregress.inputs.table_options import TableOptions
+from xlregress.inputs.series import Series
+from xlregress.inputs.table_options import SeriesOptions, TableOptions
 from xlregress.table import ExcelError
 from xlregress.udfs import AR_FORECAST, MODEL_INFO, MODEL_PREDICT, OLS_FIT, OLS_PREDICT
 
@@ -168,3 +169,16 @@ def test_each_rows_time():
     assert_array_equal(table(time="a").times, A)
     assert [each.name for each in table(time="a").blueprint.predictors] == ["b"]
     assert len(table(time="a", columns=("a", "b")).blueprint.predictors) == 2
+
+
+@pytest.mark.parametrize("labels", [MONTHS, [f"FY{year}" for year in range(10, 22)]])
+def test_periods_that_fall_but_have_no_year_stop(labels):
+    rows = [["period", "y"], *zip(labels[::-1], SERIES[::-1], strict=True)]
+    with pytest.raises(UserError, match="falls from top to bottom"):
+        Series.from_table(read_grid(rows, "table"), "y", None, SeriesOptions())
+
+
+def test_known_rows_leave_out_units_totals_and_skipped_rows():
+    rows = [HEADER[:3], [None, "kg", "kg"], *(row[:3] for row in BODY), ["Total", A.sum(), B.sum()]]
+    known = table().blueprint.known_rows(read_grid(rows, "known_x"), TableOptions(skip_rows=(3,)))
+    assert_array_equal(known, np.column_stack([A, B])[1:])

@@ -1,6 +1,7 @@
 """A delimited text file as a grid. It is read in chunks, so only the grid is ever held whole."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -40,12 +41,13 @@ class TextFile:
                 start, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS, no_match_encoding="cp932"
             )["encoding"]
         )
-        self.stated = ""
+        self.stated, self.end = "", math.inf
         lines = list(islice(self._lines(), HEAD_ROWS))
         self.delimiter = self.stated or find_delimiter(lines, path.name, column, needs_several)
         top = list(islice(self._records(), HEAD_ROWS))
         self._find_width(top, column, is_quoted="".join(lines[:1]).startswith('"'))
         columns = list(zip_longest(*map(self._fields, top, range(len(top))), fillvalue=""))
+        self.widest = max(len(columns), self.most)
         self.months = {
             at for at, texts in enumerate(columns) if dotted_months(filter(None, texts), self.delimiter == ";")
         }
@@ -58,7 +60,7 @@ class TextFile:
         """`contents` goes by the columns of the area. At `most` so many rows are read."""
         rows = islice((self._fields(row, at) for at, row in enumerate(self._records())), area.top, area.bottom)
         height = sum(1 for _ in islice(self._lines(), area.top, most + area.top if most else area.bottom))
-        width = len(range(self.most)[area.columns])
+        width = len(range(self.widest if area.right else self.most)[area.columns])
         try:
             check_cell_count(self.path.name, height, width)
         except UserError:  # Lines are quick to count, but one may be empty, or a part of a cell.
@@ -130,19 +132,15 @@ class TextFile:
 
     def _find_width(self, rows: list[list[str]], column: str, is_quoted: bool) -> None:
         """Sets `width`, that of most rows; `most`, which a longer header may raise; and the header's row, `top`."""
-        full = [at for at, row in enumerate(rows) if has_number(row) and not row[0].startswith("# ")] or range(
-            len(rows)
-        )
+        full = [at for at, row in enumerate(rows) if has_number(row) and not _is_note(row)] or range(len(rows))
         [(width, _)] = Counter(len(rows[at]) for at in full if len(rows[at]) > 1).most_common(1) or [(1, 0)]
         first = next((at for at in full if len(rows[at]) >= width - 1), 0)
-        wide = [
-            at
-            for at in range(first + 1)
-            if rows and len(rows[at]) >= max(width - 1, 2) and not rows[at][0].startswith("# ")
+        wide = [at for at, row in enumerate(rows[: first + 1]) if len(row) >= max(width - 1, 2)]
+        named = [
+            at for at in wide if is_word(column) and folded(column) in map(folded, self._uncommented(rows[at], at))
         ]
-        named = [at for at in wide if is_word(column) and folded(column) in map(folded, rows[at])]
-        self.top = (named or [at for at in wide if at < first] or [first])[-1]
-        rows, top = rows[self.top :], rows[self.top] if rows else []
+        self.top = (named or [at for at in wide if at < first and not _is_note(rows[at])] or [first])[-1]
+        rows, top = rows[self.top :], self._uncommented(rows[self.top], self.top) if rows else []
         self.width, self.most, self.has_row_names = width, max(width, len(top)), False
         has_full_header = len(top) == self.most and is_word(column) and folded(column) in map(folded, top)
         if self.delimiter == "," and not (is_quoted or has_full_header) and _has_split_numbers(rows, self.most):
@@ -153,20 +151,28 @@ class TextFile:
             are_names = all(name.isdigit() or is_word(name) for name in names) or is_quoted
             self.has_row_names = are_names and len(set(names)) == sum(len(row) == width for row in rows)
 
+    def _uncommented(self, row: list[str], at: int) -> list[str]:
+        """Programs write their header as the last of the comments. In the first line, "# of rooms" is a name."""
+        if self.delimiter == " " and row[:1] == ["#"]:
+            return row[1:]
+        return [re.sub(r"^# ?(?=.)", "", row[0]), *row[1:]] if row and at else row
+
     def _fields(self, row: list[str], at: int) -> list[str]:
         """A row whose cells have slipped into the wrong columns would be misread without a sign."""
-        if len(row) == self.width or at < self.top or not row:
+        if at == self.top and row and not has_number(row):
+            return [""] * self.has_row_names + self._uncommented(row, at)
+        if len(row) == self.width or not self.top <= at < self.end or not row:
             return row
         name, delimiter = self.path.name, self.delimiter
-        if at == self.top and self.has_row_names:
-            return ["", *row]
+        if len(row) > self.most and not has_number(row):
+            self.end = at  # Another table starts.
         is_short = delimiter == " " and at > self.top and len(row) < self.width and not is_word(row[0])
         if (is_short or (len(row) > self.most and any(row[self.width :]))) and has_number(row) and not _is_note(row):
             raise UserError(
                 f"{name}, row {at + 1} has {len(row)} fields, but the table has {self.width}. Put quotation marks around a "
-                f"value that holds {delimiter!r}{', and write NA for a gap' * is_short}.",
+                f"value that holds {delimiter!r}{', and write NA for a gap' if is_short else ', or give every column a header'}.",
                 f"{name} の {at + 1} 行目は項目が {len(row)} 個ありますが、表は {self.width} 列です。"
-                f"{delimiter!r} を含む値は引用符で囲{'み、欠損は NA と書いて' if is_short else 'んで'}ください。",
+                f"{delimiter!r} を含む値は引用符で囲{'み、欠損は NA と書いて' if is_short else 'むか、すべての列に見出しを付けて'}ください。",
             )
         if len(row) < self.width and row[-1].count("\n") > 1 and delimiter in row[-1]:
             raise UserError(
@@ -191,7 +197,7 @@ class TextFile:
 
 
 def _is_note(row: list[str]) -> bool:
-    return bool(re.match(r"[#*※(]\D|(?i:sources?|notes?|出典|注|資料)\b", row[0]))
+    return bool(re.match(r"#$|[#*※(]\D|(?i:sources?|notes?|出典|注|資料)\b", row[0]))
 
 
 def _has_split_numbers(rows: list[list[str]], width: int) -> bool:

@@ -27,7 +27,9 @@ def find_delimiter(lines: list[str], name: str, column: str, needs_several: bool
     counts = {candidate: _regularity(rows, candidate) for candidate in _DELIMITERS}
     delimiter = max(counts, key=counts.__getitem__)
     # Spaces also stand inside one date or one number, and beside a decimal comma.
-    apart = [row for row in rows if not readings(folded(row)) and re.search(r"(^|\s)-?\d+([.,]\d+)?(\s|$)", row)]
+    is_named = is_word(column) and any(folded(column) in folded(line).split() for line in lines)
+    apart = [row for row in rows if re.search(r"(^|\s)-?\d+([.,]\d+)?(\s|$)", row)]
+    apart = [row for row in apart if is_named or not readings(folded(row))]
     is_spaced = _regularity(apart, " ") >= max(2, len(rows) / 3) and _regularity(rows, " ") > counts[delimiter]
     if is_spaced and not (is_word(column) and any(folded(column) in map(folded, row.split(delimiter)) for row in rows)):
         return " "

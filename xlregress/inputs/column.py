@@ -130,12 +130,12 @@ class Column:
     def _check_text(self) -> None:
         if self._is_word.any():
             at = self.first(self._is_word)
-            where, shown = self.where(at), self.shown(at)
+            where, shown, name = self.where(at), self.shown(at), self.option_name
             rows = np.arange(self.grid.height)[self.rows][self._is_word[self.slots]] + self.grid.first_row
             # A word that recurs is no slip of the hand, and nor is a sign.
             if np.count_nonzero(self.slots == self.slots[at]) > 1 or not any(map(str.isalnum, shown)):
-                en = f"If it marks a gap, add missing={shown} to the options. For levels, see categories="
-                ja = f"欠損ならオプション missing={shown} を加え、水準なら categories= を使います。"
+                en = f"If it marks a gap, add missing={shown} to the options. If a level, categories={name}"
+                ja = f"欠損ならオプション missing={shown} を加え、水準なら categories={name} を加えます。"
             elif len(rows) <= 5:
                 skip = "skip_rows=" + "|".join(runs(rows))
                 en, ja = (

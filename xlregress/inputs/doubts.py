@@ -15,7 +15,7 @@ from xlregress.inputs.text import number_label
 from xlregress.table import Floats
 
 _NINES = [nines + part for nines in (99, 999, 9999, 99_999, 999_999, 9_999_999, 99_999_999) for part in (0, 0.9, 0.99)]
-_PLACEHOLDERS = {*_NINES, *(-nines for nines in _NINES)}
+_PLACEHOLDERS = {-9, *_NINES, *(-nines for nines in _NINES)}
 _CURRENCIES = str.maketrans("円\\", "¥¥")
 
 
@@ -59,7 +59,8 @@ def check_values(column: Column, values: Floats, is_y: bool = False) -> None:
         cause = "could be minutes and seconds, or hours and minutes, beside", "と並ぶと、分と秒とも時と分とも読めます"
         _stop(column, column.first(long), column.first(short), *cause, "Write all as 0:58:30", "0:58:30 の形にそろえて")
     clocks = [text for text, is_short in zip(column.texts, short, strict=True) if is_short]
-    if len(clocks) > 1 and all(text.startswith("1:") for text in clocks):
+    are_shares = all(sum(map(int, text.split(":"))) == 100 for text in clocks)
+    if len(clocks) > 1 and (are_shares or all(text.startswith("1:") for text in clocks)):
         where, shown = column.where(at := column.first(short)), column.shown(at)
         question = say(
             f'{where}: is "{shown}" a ratio, and not a time?', f"{where}: 「{shown}」は時刻ではなく比ですか。"
@@ -92,8 +93,9 @@ def _check_placeholders(column: Column, values: Floats, is_y: bool) -> None:
             continue
         count, rest = np.count_nonzero(values == end), values[(values != end) & ~np.isnan(values)]
         # A score can be 99 by right, a predictor's top class 999, and any one value an outlier.
-        times = 1 if count > 1 and (end < 0 or (is_y and end != 99)) else 10
-        if len(rest) > 2 and np.abs(rest - end).min() > times * np.ptp(rest) > 0:
+        times = 1 if count > 1 and (end < -9 or (is_y and end > 99)) else 10
+        is_only_negative = end < 0 and (count > 1 or end < -9) and rest.min(initial=0) == 0
+        if len(rest) > 2 and (is_only_negative or np.abs(rest - end).min() > times * np.ptp(rest) > 0):
             where, shown = column.where(int(np.argmax(values == end))), number_label(end)
             question = say(
                 f"{where}: {shown}, in {count:,} of the rows, is far from every other value. Does it mark a gap?",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from xlregress.inputs.column import Column
 from xlregress.inputs.dates import RECENT_SERIALS, date_readings, day_offset
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.notes import listed
-from xlregress.inputs.periods import as_periods, part_number
+from xlregress.inputs.periods import as_periods, numbers_in, part_number, part_shown
 from xlregress.inputs.spacing import find_spacing
 from xlregress.inputs.text import folded
 from xlregress.inputs.workbook import filled_down
@@ -146,10 +147,10 @@ def find_order(body: Body, rows: Indices) -> Order:
     name = listed([body.names[falling[0]]])
     if all(np.mean(np.diff(found[index]) < 0) < 0.75 for index in falling):
         raise UserError(
-            f"{body.grid.name}: {name} falls from top to bottom, but repeats, so the order of the rows is not known. "
-            "Add a column of dates, or give the order as newest_first.",
-            f"{body.grid.name}: {name}列は下へ向かって小さくなりますが、同じ値が続くため行の順序が分かりません。"
-            "日付の列を加えるか、order を newest_first にしてください。",
+            f"{body.grid.name}: {name} falls from top to bottom, but does not give each row its date. "
+            "Add a column of dates, or give the order as newest_first or oldest_first.",
+            f"{body.grid.name}: {name}列は下へ向かって小さくなりますが、各行の日付が分かりません。"
+            "日付の列を加えるか、order を newest_first か oldest_first にしてください。",
         )
     note = say(
         f"The rows are taken as newest first, because {name} falls from top to bottom.",
@@ -171,7 +172,7 @@ def time_columns(body: Body, rows: Indices, by_values: bool) -> dict[int, Floats
         name, is_text = body.names[index], bool(grid.codes[rows[0], index])
         is_date = grid.origin(index).is_dated or bool(body.head.rows and _FULL_DATE_HEADER.search(folded(name)))
         is_named = is_date or bool(body.head.rows and _part(name))
-        has_digits = is_text and any(map(str.isdigit, grid.label(rows[0], index)))
+        has_digits = np.isnan(first) and any(map(str.isdigit, grid.label(rows[len(rows) // 2], index)))
         if index == body.target or not (is_named or has_digits or (by_values and (first > 1000 or 0 < first < 13))):
             continue
         cells = as_periods(grid, index, is_named, rows[:_TYPED_ROWS] if is_text else None)
@@ -192,11 +193,13 @@ def _dated_labels(body: Body, rows: Indices) -> dict[int, Floats]:
     found = {}
     for index in np.flatnonzero(body.grid.codes[rows[0]]).tolist():
         labels = (folded(body.grid.label(row, index)) for row in rows[:_TYPED_ROWS].tolist())
-        numbers = [
-            sorted(map(int, re.findall(r"[0-9]{1,4}", label)), key=lambda n: n < 1900) or [0] for label in labels
-        ]
-        if all(1900 <= year <= 2100 for year, *_ in numbers):
+        numbers = [numbers_in(label) for label in labels]
+        if all(parts and 1900 <= parts[0] <= 2100 for parts in numbers):
             found[index] = np.array([year + sum(rest[:1]) / 100 for year, *rest in numbers])
+        elif all(numbers) and (index == 0 or _part(body.names[index])):
+            # With no year, they only show that the rows may be newest first, which this repeat makes an error.
+            falls = np.mean([first > second for first, second in pairwise(numbers)])
+            found |= {index: np.array([2.0, 1.0, 1.0])} if falls > 0.7 else {}
     return found
 
 
@@ -206,9 +209,9 @@ def _joined_parts(body: Body, rows: Indices, found: dict[int, Floats]) -> Order:
         return Order()
     grid, others = body.grid, [index for index in range(body.grid.width) if index != body.target]
     column_of = {_part(body.names[index]): index for index in reversed(others)}
-    dates = [index for index, stamps in found.items() if len(stamps) and _coding(stamps) == "serial"]
-    clocks = [index for index in others if re.fullmatch(r"\d\d?:\d\d\S*( ?[ap]m)?", folded(grid.label(rows[0], index)))]
-    column_of |= {"time": clocks[0]} if clocks else {}
+    dates = [index for index, stamps in found.items() if len(stamps) and _coding(stamps) in ("serial", "yyyymmdd")]
+    shown = {part_shown(folded(grid.label(rows[0], index))): index for index in reversed(others)}
+    column_of |= shown
     unit = next((part for part in ("month", "quarter", "week") if part in column_of), "none")
     parts = ["year", unit, *["day"] * (unit == "month" and "day" in column_of)]
     if dates:
@@ -232,9 +235,8 @@ def _joined_parts(body: Body, rows: Indices, found: dict[int, Floats]) -> Order:
         is_falling = value["year"][0] > value["year"][-1]
         return Order(None, "newest_first" if is_falling else "oldest_first", note) if stamps is None else Order()
     if "time" in value:
-        _, days = decoded(np.unique(stamps), bool(dates))
-        stamps = stamps if dates else days[np.searchsorted(np.unique(stamps), stamps)] - day_offset()
-        stamps = stamps + value["time"] / (1 if clocks or value["time"].max() < 1 else 24)
+        stamps = decoded(np.unique(stamps), False)[1][np.searchsorted(np.unique(stamps), stamps)] - day_offset()
+        stamps = stamps + value["time"] / (1 if "time" in shown or value["time"].max() < 1 else 24)
     numbers = np.full((grid.height, 1), np.nan)
     numbers[rows, 0] = stamps
     return Order(

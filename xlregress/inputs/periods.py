@@ -19,6 +19,11 @@ _PERIOD = re.compile(
     r"|(?P<of>\d{4})(m|年)((?P<month>\d\d?)(月[期末分度])?|第(?P<quarter>[1-4])四半期)"
 )
 _MONTHS = ["jan", "feb", "m[aä]r", "apr", "ma[yi]", "jun", "jul", "aug", "sep", "o[ck]t", "nov", "de[cz]"]
+_SHAPES = {
+    "month": rf"m\d\d|\d\d?月|({'|'.join(_MONTHS)})(\.|[a-z]*(ary|ar|ber|ch|il|ust)|[eiytz])?",
+    "quarter": r"q\d|\dq|第\d四半期",
+    "time": r"\d\d?:\d\d\S*( ?[ap]m)?",
+}
 
 
 def as_periods(table: Grid, index: int, are_likely: bool, rows: Indices | None = None) -> Grid:
@@ -42,6 +47,17 @@ def part_number(text: str) -> float:
     if digits := re.fullmatch(r"[^\d:]{0,8}(\d\d?)[^\d:]{0,12}", text):
         return float(digits[1])
     return next((float(number) for number, name in enumerate(_MONTHS, 1) if re.match(name, text)), math.nan)
+
+
+def part_shown(text: str) -> str:
+    """Which part of a date folded text is, whatever its column is called."""
+    return next((part for part, shape in _SHAPES.items() if re.fullmatch(shape, text)), "")
+
+
+def numbers_in(text: str) -> list[float]:
+    """Of folded text, with a year first. The name of a month counts as its number."""
+    numbers = sorted(map(float, re.findall(r"[0-9]{1,4}", text)), key=lambda number: number < 1900)
+    return numbers + [part_number(word) for word in re.findall("[a-zä]+", text) if part_shown(word) == "month"]
 
 
 def _period_text(text: str) -> str:

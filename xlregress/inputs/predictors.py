@@ -19,7 +19,9 @@ from xlregress.table import Floats
 _MANY_LEVELS = 20
 _TELLING_ROWS = 200
 _IDENTIFIER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?id|row ?names?|unnamed: 0|.*番号|連番")
-_COUNTER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row|case|subject|sample)\.?|.*id|#|番|順")
+_COUNTER = re.compile(
+    r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row|case|subject|sample)\.?|.*id|serial|s/n|#|番|順"
+)
 
 
 def learn_predictors(body: Body, taken: Collection[int]) -> dict[Predictor, Floats]:

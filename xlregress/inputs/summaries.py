@@ -19,16 +19,16 @@ from xlregress.table import Floats, Indices, Mask
 # The labels, from the least to the most ambiguous: 時計 is a clock, and Max is a name.
 _LABELS = {
     "whole": "合計|総計|総数|全国(計|平均)?|grand total",
-    "sum": r"(.*\b)?(sub)?(totals?|sum)\b.*|.*(summe|gesamt|ergebnis)|.*[合小総集]計|(.*[ 度期月])?計",
+    "sum": r"(.*\b)?(sub)?(totals?|sum)\b.*|.*(summe|gesamt|ergebnis)|.*[合小総集]計|(.*[ 度期月])?計|all|overall|world|全体|世界",
     "mean": r"(.* )?(averages?|avg|means?|median|mittelwert|durchschnitt)\.?( .*)?|.*(平均|中央値)値?",
     "maybe sum": ".*計",
-    "statistic": r"max(imum)?|min(imum)?|count|n|s\.?[de]\.?m?|st(an)?d(ard)?\.? ?(dev|err)?\w*|var(iance)?"
+    "statistic": r"max(imum)?|min(imum)?|count|n|cv ?%?|s\.?[de]\.?m?|st(an)?d(ard)?\.? ?(dev|err)?\w*|var(iance)?"
     "|最[大小高低]値?|標準(偏差|誤差)|分散|件数|個数",
 }
 _LABEL = re.compile("|".join(f"(?P<_{at}>{pattern})" for at, pattern in enumerate(_LABELS.values())))
 # Folding every text of a long table would cost more than reading it.
 _HINT = re.compile(
-    r"total|sum|gesamt|ergebnis|av[eg]|me[ad]|mitt|durch|^\W*[mcnsv]|[計総全均央最標散数]", re.IGNORECASE
+    r"total|sum|gesamt|ergebnis|all|world|av[eg]|me[ad]|mitt|durch|^\W*[mcnsv]|[計総全均央最標散数世]", re.IGNORECASE
 )
 _SURE, _LIKELY = 1e-3, 0.2
 _FOOT_ROWS = 12
@@ -50,18 +50,80 @@ def summary_rows(grid: Grid, rows: Indices, figures: Floats, levels: Collection[
     `figures` has their numbers, with y first. The words in the columns `levels` are known to be no labels.
     """
     sure, doubtful = np.zeros((2, len(rows)), bool)
-    has_words = len(grid.texts) > 1 and grid.codes[rows[-_FOOT_ROWS:]].any()
-    if marks := _marks(grid, rows, levels) if len(grid.texts) > 1 else {}:
+    marks = _marks(grid, rows, levels) if len(grid.texts) > 1 else {}
+    has_text = grid.codes[rows[-_FOOT_ROWS - 1 :]] != 0
+    if marks:
         _judge_labelled(grid, rows, figures, marks, sure, doubtful)
         sure[_pivot_headings(figures[:, 0], marks)] = True
-    for step in (1, -1):  # Official statistics put a total above its parts.
-        left = np.flatnonzero(~sure)[::step]
-        kept = figures[left] if sure.any() else figures[::step]
-        count, is_sure = _bare_foot(kept, grid.codes[rows[left[-4:]]] != 0, is_foot=step == 1)
-        (sure if is_sure else doubtful)[left[len(left) - count :]] = True
-        if has_words and figures.shape[1] > 1 and not count:
-            doubtful[left[_bare_subtotals(kept)]] = True
+    _judge_foot(figures, has_text, sure, doubtful)
+    left = np.flatnonzero(~sure)
+    kept = figures[left] if sure.any() else figures
+    if len(left) > 3:  # Official statistics put a total above its parts.
+        verdict = _bare_summary(kept[0], kept[1:], is_unnamed=False, is_foot=False)
+        sure[left[0]], doubtful[left[0]] = verdict is True, doubtful[left[0]] or verdict is None
+    for step in (1, -1) if has_text.any() and figures.shape[1] > 1 else ():
+        doubtful[left[::step][_bare_subtotals(kept[::step])]] = True
+    # A few rows under the table's only empty one, with figures of another size.
+    if len(apart := np.flatnonzero(np.diff(rows[left]) > 1) + 1) == 1 and len(left) - apart[0] < min(apart[0] / 2, 6):
+        is_outside = _outside(kept[apart[0] :], kept[: apart[0]]).any(axis=0)
+        is_empty = not all(map(grid.filled_in, range(rows[left[apart[0] - 1]], rows[left[apart[0]]])))
+        doubtful[left[apart[0] :]] |= is_empty and is_outside[0] and is_outside.mean() > 0.5
     return sure, doubtful & ~sure
+
+
+def _outside(figures: Floats, others: Floats) -> Mask:
+    low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+    return (figures < 1.2 * low - 0.2 * high) | (figures > 1.2 * high - 0.2 * low)
+
+
+def _judge_foot(figures: Floats, has_text: Mask, sure: Mask, doubtful: Mask) -> None:
+    """The foot starts at the first of the last rows that sums up all the rows above it, whatever it is called."""
+    count, y = len(figures), figures[:, 0]
+    places = np.flatnonzero(~sure | (np.arange(count) >= count - _FOOT_ROWS))
+    totals = np.cumsum(y * ~sure) - y * ~sure
+    for at in places[-min(_FOOT_ROWS, len(places) // 3 + 1) :].tolist():
+        above = at - np.count_nonzero(sure[:at])
+        is_near = min(abs(y[at] - totals[at]), abs(y[at] - totals[at] / max(above, 1))) <= 0.5 + 1e-3 * abs(y[at])
+        if above < 3 or not (is_near or at == count - 1):
+            continue
+        parts = figures[:at][~sure[:at]] if above < at else figures[:at]
+        is_unnamed = bool((has_text[max(at - count - 2, -len(has_text))] & ~has_text[at - count]).any())
+        if (verdict := bool(sure[at]) or _bare_summary(figures[at], parts, is_unnamed, is_foot=True)) is False:
+            continue
+        rest = [row for row in range(at + 1, count) if not sure[row]]
+        is_sum = abs(y[at] - totals[at]) < abs(y[at] - totals[at] / above)
+        unknown = [
+            row for row in rest if min(_chance(figures[row], parts, kind) for kind in ("mean", "statistic")) > _LIKELY
+        ]
+        # A subtotal may be followed by a part of the next group.
+        if unknown and (
+            sure[unknown[0] :].any() or (is_sum and (len(unknown) > 3 or not has_text[unknown[0] - count].any()))
+        ):
+            continue
+        doubtful[at:] = True
+        sure[np.setdiff1d([at, *rest], unknown)] = bool(verdict)
+        return
+
+
+def _bare_summary(row: Floats, parts: Floats, is_unnamed: bool, is_foot: bool) -> bool | None:
+    """Whether a row with no such label holds the sums or the means of `parts`. None where that is in doubt."""
+    chances = _sum_chances(row, parts, tolerance=1e-3, least=1.4)
+    sums, chance = np.count_nonzero(chances < 1), chances.prod()
+    if sums > 1 and chance < _SURE * (1 if len(parts) < 5 else 5):
+        exact = _sum_chances(row, parts, tolerance=1e-3 if sums > 2 else 1e-4, least=1.4)
+        return (
+            True
+            if len(parts) > 3 and (exact < 1).sum() > 1 and exact.prod() < _SURE * (1 if is_unnamed else 0.05)
+            else None
+        )
+    is_alone = sums == np.count_nonzero(~np.isnan(row)) or is_unnamed
+    if chances[0] < 1 and abs(row[0]) > 2.5 * np.abs(parts[:, 0]).max():
+        is_exact = abs(row[0] - parts[:, 0].sum()) <= 1e-4 * abs(row[0])
+        return None if is_exact and chance < ((0.05 if is_foot else 0.005) if is_alone else _SURE / 2) else False
+    if not is_foot or len(parts) < 4 or abs(row[0] - parts[:, 0].mean()) > 0.5:
+        return False
+    chance = _chance(row, parts, "mean")
+    return True if chance < _SURE**3 and len(row) > 1 else None if chance < _SURE / 10 else False
 
 
 def _marks(grid: Grid, rows: Indices, levels: Collection[int]) -> dict[int, tuple[str, int, int]]:
@@ -117,11 +179,10 @@ def _judge_labelled(
     (sure if np.prod([own[at] for at in fitting]) < _SURE else doubtful)[fitting] = True
 
     others = figures[plain]
-    low, high = np.fmin.reduce(others), np.fmax.reduce(others)
     centre, spread = np.ma.masked_invalid(others).mean(axis=0), np.ma.masked_invalid(others).std(axis=0)
     is_apart = last + 1 < len(rows) and rows[last + 1] > rows[last] + 1
     for at, (kind, column, _) in ((at, marks[at]) for at in own):
-        outside = (figures[at] < 1.2 * low - 0.2 * high) | (figures[at] > 1.2 * high - 0.2 * low)
+        outside = _outside(figures[at], others)
         is_central = not np.ma.filled(np.abs(figures[at] - centre) > spread, False).any()
         # At the head, a label over blank cells is a merged cell, which names the rows under it too.
         is_head = at < plain[0] and bool(grid.codes[rows[at + 1], column])
@@ -132,10 +193,7 @@ def _judge_labelled(
             sure[at] |= kind == "whole" and not outside.any() and abs(figures[at, 0] - centre[0]) <= 2 * spread[0]
             doubtful[at] |= is_apart or is_central or outside.any()
         else:
-            is_foot = at >= len(rows) - (_FOOT_ROWS if kind == "mean" else 4) and at > len(rows) / 2
-            doubtful[at] |= bool(outside[0]) and kind != "mean"
-            if is_foot and sure[at] and len(own) - (len(rows) - 1 - last) == 1 and grid.codes[rows[last], column]:
-                doubtful[at:] = True  # The foot may go on, with labels of other kinds.
+            doubtful[at] |= kind != "mean" and bool(outside[0])
     for verdict in (sure, doubtful):
         verdict[last + 1 :] = np.maximum.accumulate(verdict[last + 1 :])
 
@@ -182,27 +240,6 @@ def _sum_chances(row: Floats, parts: Floats, tolerance: float, least: float) -> 
     is_sum &= np.abs(sums) > least * np.fmax.reduce(np.abs(parts), initial=0.0)
     is_sum &= np.isin(np.arange(len(row)), np.unique(row, return_index=True)[1])
     return np.where(is_sum, np.maximum(2 * np.abs(row - sums), _units(row)) / np.maximum(np.abs(sums), 1e-300), 1.0)
-
-
-def _bare_foot(figures: Floats, has_text: Mask, is_foot: bool) -> tuple[int, bool]:
-    """How many rows at the end are sums or means under no such label, and whether that is sure."""
-    for count in (3, 2, 1) if is_foot else (1,):
-        parts, foot = figures[:-count], figures[-count:]
-        if len(parts) < 3 or (count > 1 and abs(parts[:, 0].sum() - foot[0, 0]) > 1e-4 * abs(foot[0, 0])):
-            continue
-        chances = _sum_chances(foot[0], parts, tolerance=1e-4, least=1.4)
-        sums, chance = np.count_nonzero(chances < 1), chances.prod()
-        is_unnamed = (has_text[0] & ~has_text[-1]).any()
-        if sums > 1 and chance < _SURE * (1 if len(parts) < 5 else 5):
-            is_all = all(min(_chance(row, parts, kind) for kind in ("mean", "statistic")) < _LIKELY for row in foot[1:])
-            return count, is_all and len(parts) > 3 and chance < _SURE * (1 if is_unnamed else 0.05)
-        is_alone = sums == np.count_nonzero(~np.isnan(foot[0])) or is_unnamed
-        is_clear = chances[0] < 1 and abs(foot[0, 0]) > 2.5 * np.abs(parts[:, 0]).max()
-        if is_clear and chance < ((0.05 if is_foot else 0.005) if is_alone else _SURE / 2):
-            return count, False
-    y = figures[:, 0]
-    is_mean = is_foot and len(y) > 4 and abs(y[-1] - y.mean()) <= 1e-9 * abs(y[-1])
-    return int(is_mean and _chance(figures[-1], figures[:-1], "mean") < _SURE / 10), False
 
 
 def _run_starts(y: Floats) -> Indices:

@@ -27,8 +27,8 @@ _DRESSED = re.compile(
     r"(?P<digits>[\d.,]+(?:[ '’]\d[\d.,]*)*)(?P<exponent>e[+-]?\d+)? ?(?P<after>[%€$円])?(?P<close>\))?",
     re.ASCII,
 )
-_MULTIPLE = re.compile(r"([-+]?[$¥€£]?\d[\d.,]*)([kKMB])")
-_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9}
+_MULTIPLE = re.compile(r"([-+]?[$¥€£]?\d[\d.,]*)([kKMB千万億]|[bm]n)")
+_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "mn": 6, "bn": 9, "千": 3, "万": 4, "億": 8}
 _CONVENTIONS = {
     "point": (re.compile(r"(\d*|[1-9]\d{0,2}([, '’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"), "."),
     "comma": (re.compile(r"(\d+|[1-9]\d{0,2}([. '’]\d{3})+)(,\d+)?"), ","),
@@ -86,8 +86,8 @@ def share_a_unit(texts: Iterable[str]) -> bool:
 
 def with_multiples(texts: Sequence[str]) -> Sequence[str]:
     """If a column's words are all amounts such as 1.20K and 3.5M, each as 1.20e3. Alone, 3B or 0.5M may be a level."""
-    found = {text: _MULTIPLE.fullmatch(text.strip()) for text in texts if text.rstrip()[-1:] in _POWERS}
-    if not all(found.values()) or not any(re.search(r"[Kk]|\.\d\d|[$¥€£]", text) for text in found):
+    found = {text: _MULTIPLE.fullmatch(text.strip()) for text in texts if text.rstrip().endswith(tuple(_POWERS))}
+    if not all(found.values()) or not any(re.search(r"[^MB]$|\.\d\d|[$¥€£]", text) for text in found):
         return texts
     if any(is_word(text) for text in texts if text not in found):
         return texts
