@@ -65,7 +65,7 @@ def summary_rows(grid: Grid, rows: Indices, figures: Floats, levels: Collection[
         doubtful[left[::step][_bare_subtotals(kept[::step])]] = True
     # A few rows under the table's only empty one, with figures of another size.
     if len(apart := np.flatnonzero(np.diff(rows[left]) > 1) + 1) == 1 and len(left) - apart[0] < min(apart[0] / 2, 6):
-        is_outside = _outside(kept[apart[0] :], kept[: apart[0]]).any(axis=0)
+        is_outside = _outside(kept[apart[0] :], kept[: apart[0]]).sum(axis=0) > 0
         is_empty = not all(map(grid.filled_in, range(rows[left[apart[0] - 1]], rows[left[apart[0]]])))
         doubtful[left[apart[0] :]] |= is_empty and is_outside[0] and is_outside.mean() > 0.5
     return sure, doubtful & ~sure
@@ -122,7 +122,11 @@ def _bare_summary(row: Floats, parts: Floats, is_unnamed: bool, is_foot: bool) -
         return None if is_exact and chance < ((0.05 if is_foot else 0.005) if is_alone else _SURE / 2) else False
     if not is_foot or len(parts) < 4 or abs(row[0] - parts[:, 0].mean()) > 0.5:
         return False
-    chance = _chance(row, parts, "mean")
+    # With no label, the mean must stand in every column that has a figure.
+    row, parts = row[~np.isnan(row)], np.ma.masked_invalid(parts[:, ~np.isnan(row)])
+    if (np.abs(row - parts.mean(axis=0)) > 0.51 * _units(row) + 1e-12 * np.abs(row)).any():
+        return False
+    chance = np.minimum(_units(row) / (parts.std(axis=0) + 1e-300), 1).prod()
     return True if chance < _SURE**3 and len(row) > 1 else None if chance < _SURE / 10 else False
 
 
