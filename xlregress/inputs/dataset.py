@@ -83,9 +83,7 @@ class Dataset:
         if not faults:
             return
         column, why = faults[at := min(faults)]
-        where = (predictor := self.blueprint.predictors[column]).name
-        if self.source:
-            where = self.source.grid.where(self.rows[at] - self.source.grid.first_row, self.column_of(predictor), where)
+        where = self._where(at, self.blueprint.predictors[column])
         if (count := len(faults)) > 1:
             why += say(f" {count:,} rows are like this.", f"同様の行が {count:,} 行あります。")
         raise UserError(
@@ -97,9 +95,7 @@ class Dataset:
         if transform != "log":
             return self.y
         if self.y.min() <= 0:
-            at, where = int(np.argmax(self.y <= 0)), self.blueprint.y_name
-            if self.source:
-                where = self.source.grid.where(self.rows[at] - self.source.grid.first_row, self.source.target, where)
+            where = self._where(at := int(np.argmax(self.y <= 0)))
             raise UserError(
                 f"{where}: {self.y[at]:g} has no logarithm. Correct the cell, or remove transform=log.",
                 f"{where}: {self.y[at]:g} の対数はとれません。値を直すか、transform=log を外してください。",
@@ -110,6 +106,14 @@ class Dataset:
         """In the source's grid."""
         assert self.source
         return predictor.position + (predictor.position >= self.source.target)
+
+    def _where(self, at: int, predictor: Predictor | None = None) -> str:
+        """The cell of a used row, in a predictor or else in y."""
+        name = predictor.name if predictor else self.blueprint.y_name
+        if not self.source:
+            return name
+        column = self.column_of(predictor) if predictor else self.source.target
+        return self.source.grid.where(self.rows[at] - self.source.grid.first_row, column, name)
 
 
 def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, may_fill: bool = False) -> Dataset:
