@@ -87,7 +87,8 @@ def test_the_ribbon_follows_excels_language_without_python(excel, addin, languag
         for attribute in {"getLabel", "getSupertip"} & set(control.attrib):
             shown[control.get("id"), attribute] = excel.ask_ribbon(control.get(attribute), Record(ID=control.get("id")))
     assert shown["FitSvr", "getLabel"] == label
-    assert all(text and text != control for (control, _), text in shown.items())
+    keys = {"getLabel": "label", "getSupertip": "tip"}
+    assert all(text in texts()[f"{keys[attribute]} {control}"] for (control, attribute), text in shown.items())
     assert excel.dll.starts == []
 
 
