@@ -108,7 +108,9 @@ def test_intervals_keep_their_coverage_after_tuning_on_few_rows():
 
 def test_a_tuned_model_has_intervals_where_a_fold_is_too_small_to_tune():
     cells = CELLS[0][:4], CELLS[1][:4]
-    [[middle, lower, upper]] = MODEL_PREDICT(SVR_FIT(*cells, SVR_TUNE(*cells, "kernel=rbf")), CELLS[1][4:5], "interval=prediction")
+    [[middle, lower, upper]] = MODEL_PREDICT(
+        SVR_FIT(*cells, SVR_TUNE(*cells, "kernel=rbf")), CELLS[1][4:5], "interval=prediction"
+    )
     assert lower < middle < upper
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from xlregress.host import say
 from xlregress.reports.figures import round_axis
-from xlregress.reports.page import Page, text_width
+from xlregress.reports.page import Page
 from xlregress.reports.sheet import NOTE, Area, Axis, Chart, Series, Sheet, Style
 from xlregress.reports.summary import Exhibit, Summary
 
@@ -24,6 +24,7 @@ def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Char
     for exhibit in (summary.comparison, *summary.statistics):
         _exhibit(page, exhibit)
     for row in charts:
+        page.section()
         _charts(page, row, _SQUARE_ROWS if row[1:] else _WIDE_ROWS)
     if matters := summary.matters:
         page.heading(matters.title)
@@ -35,8 +36,7 @@ def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Char
         axis = round_axis(
             str(measure), np.array([0.0, *(max(rise, 0) for _, rise in ranked if isinstance(rise, float))])
         )
-        left = 2 if any(text_width(str(column)) > _WIDTHS[1] for column, _ in ranked) else 3
-        page.charts.append(Chart("bar", "", Area(top - 1, left, page.row - 1, 6), [bars], Axis(), axis))
+        page.charts.append(Chart("bar", "", Area(top - 1, 3, page.row - 1, 6), [bars], Axis(), axis))
         page.paragraph(matters.note, NOTE)
     return _closing(page, summary, notes)
 

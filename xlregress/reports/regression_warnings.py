@@ -4,6 +4,7 @@ import numpy as np
 
 from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
+from xlregress.inputs.notes import runs
 from xlregress.models.predictions import Scores
 from xlregress.models.validation import Validation
 from xlregress.reports.regression import Regression
@@ -60,10 +61,14 @@ def of_data(data: Dataset) -> list[str]:
             )
         )
     if (lost := 1 - count / data.offered) > _MANY:
+        assert data.source
+        layout, first = data.source.layout, data.source.grid.first_row
+        left = runs(np.setdiff1d(np.arange(layout.height)[layout.body] + first, data.rows))
+        rows = ", ".join(left[:_MOST_NAMED]) + ", …" * (len(left) > _MOST_NAMED)
         found.append(
             say(
-                f"{lost:.0%} of the rows were left out. If they differ from the rest, the model may not suit rows like them.",
-                f"{lost:.0%} の行を除いています。除いた行に偏りがあると、同じような行には当てはまらないおそれがあります。",
+                f"{lost:.0%} of the rows were left out ({rows}). If they differ from the rest, the model may not suit rows like them.",
+                f"{lost:.0%} の行（{rows}）を除いています。除いた行に偏りがあると、同じような行には当てはまらないおそれがあります。",
             )
         )
     return found
