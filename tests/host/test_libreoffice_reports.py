@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.host.libreoffice import running
+from tests.kinds.ols.helpers import Staff
 from tests.reports.tables import GIVEN, analysed, mixed_table, numeric_table
 from tests.samples.cells import differences, saved_values
 from xlregress import udfs
@@ -162,3 +163,29 @@ def test_charts_and_the_model_table_arrive(office, tmp_path, language):
     model = office.read(sheets[3].name)
     assert "#N/A" in {cell for row in model for cell in row}
     np.testing.assert_allclose(udfs.MODEL_PREDICT(model, table)[1:], analysis.model.predict(analysis.data.x)[:, None])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "terms=log(income)|age|age^2|sex*school|site:sqrt(age-10)|income^-0.4; transform=log",
+        "terms=log(income)*site|(age-40)^2|log10(school)^2; groups=firm; se=cluster",
+        "terms=quadratic; ignore=firm; select=bic",
+    ],
+)
+def test_terms_are_worked_out_from_the_raw_columns(office, tmp_path, options):
+    staff = Staff()
+    analysis = analysed("ols", [x + y for x, y in zip(staff.known_x, staff.known_y, strict=True)], options)
+    used = [each.position for each in analysis.model.narrowed().blueprint.predictors]
+    assert_predicts_as_the_add_in(
+        office, tmp_path, analysis, [[*(row[at] for at in used), ""] for row in staff.known_x[:9]]
+    )
+
+
+def test_a_number_outside_a_terms_domain_is_named(office, tmp_path):
+    staff = Staff()
+    table = [x + y for x, y in zip(staff.known_x, staff.known_y, strict=True)]
+    report = Report(office, tmp_path, analysed("ols", table, "terms=log(income)|age^0.2|school^-1"))
+    found = report.after_typing([[0.0, 30.0, 12.0], [20.0, -32.0, 12.0], [20.0, 30.0, 0.0], [20.0, 30.0, 12.0]])
+    assert [row[3] for row in found[:4]] == ["Check income", "Check age", "Check school", "OK"]
+    assert {str(cell) for row in found[:3] for cell in row[:3]} == {"#N/A"}

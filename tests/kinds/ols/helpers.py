@@ -76,3 +76,28 @@ class Exact:
         """Fitted values and their standard errors."""
         variances = self.variance * (design @ self.inverse * design).sum(axis=1)
         return (design @ self.solution).astype(float), np.sqrt(variances.astype(float))
+
+
+class Staff:
+    """Seeded columns, as arrays and as the cells of known_y and known_x."""
+
+    def __init__(self, rows=120, seed=0):
+        random = np.random.default_rng(seed)
+        self.income, self.age = random.lognormal(3, 0.5, rows), random.uniform(20, 60, rows)
+        self.school, self.firm = random.integers(8, 20, rows).astype(float), random.integers(0, 15, rows)
+        self.male, self.site = random.integers(0, 2, rows), random.integers(0, 3, rows)
+        self.weight, self.ones = random.uniform(0.5, 2, rows), np.ones(rows)
+        self.sites = (self.site[:, None] == np.arange(3)).astype(float)
+        noise = random.normal(size=15)[self.firm] + random.normal(size=rows)
+        self.y = 20 + np.log(self.income) - (self.age - 45) ** 2 / 100 + self.school * self.male / 5 + self.site + noise
+        self.known_y = [["wage"], *column(self.y.tolist())]
+        texts = (
+            np.array(["F", "M"])[self.male],
+            np.array(["E", "N", "S"])[self.site],
+            np.char.add("f", self.firm.astype(str)),
+        )
+        columns = (each.tolist() for each in (self.income, self.age, self.school, *texts, self.weight))
+        self.known_x = [["income", "age", "school", "sex", "site", "firm", "w"], *map(list, zip(*columns, strict=True))]
+
+    def fit(self, options):
+        return udfs.OLS_FIT(self.known_y, self.known_x, options)
