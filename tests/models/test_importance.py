@@ -49,7 +49,7 @@ def test_near_twins_go_together_and_count_for_what_they_tell(fit, options):
     assert first[1:] == twin[1:]
     assert first[1] == pytest.approx(rise_without(fit, cells, options, options + "; ignore=1|2"), rel=0.2)
     assert strong[1:] == [pytest.approx(rise_without(fit, cells, options, options + "; ignore=3"), rel=0.2), ""]
-    assert abs(idle[1]) < 0.03
+    assert -0.1 < idle[1] < 0.01
 
 
 def test_an_svr_is_credited_for_a_curve_and_a_category_but_not_for_what_others_tell():

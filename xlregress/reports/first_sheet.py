@@ -23,6 +23,8 @@ def regression_sheet(name: str, summary: Summary, charts: Sequence[Sequence[Char
     _listed(page, say("What each column does", "各列の効果"), summary.directions, Style())
     for exhibit in (summary.comparison, *summary.statistics):
         _exhibit(page, exhibit)
+    if summary.statistics:
+        page.heading(say("Errors and residuals", "誤差と残差"))
     for row in charts:
         page.section()
         _charts(page, row, _SQUARE_ROWS if row[1:] else _WIDE_ROWS)

@@ -107,7 +107,7 @@ def test_validation_selects_again_and_so_finds_nothing_in_noise():
 
 
 def test_a_row_to_predict_needs_only_the_chosen_columns():
-    s, options = Staff(), "terms=income|w|age|age^2; select=bic"
+    s, options = Staff(), "terms=school:w|w|age|age^2; select=bic"
     model, expected = pasted(s.fit(options)), np.polyval(np.polyfit(s.age, s.y, 2), 30)
     assert terms(model) == ["Intercept", "age", "age^2"]
     for new_x in ([["age"], [30.0]], [s.known_x[0], [None, 30.0]], [[1.0, 30.0, 1.0, "F", "E", "f1", 1.0]]):

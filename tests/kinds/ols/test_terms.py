@@ -90,9 +90,10 @@ def test_other_columns_cost_no_rows_and_are_not_asked_for():
 
 def test_a_gap_is_filled_before_its_logarithm_and_marked():
     income = np.where(np.arange(len(S.y)) % 7, S.income, np.nan)
-    x = [["income"], *column([None if np.isnan(each) else each for each in income.tolist()])]
-    model = OLS_FIT(S.known_y, x, "terms=log(income); gaps=fill")
-    design = np.column_stack([S.ones, np.log(np.nan_to_num(income, nan=np.nanmedian(income))), np.isnan(income)])
+    x = [["income", "age"], *np.where(np.isnan(both := np.column_stack([income, S.age])), None, both).tolist()]
+    model = OLS_FIT(S.known_y, x, "terms=log(income)|age; gaps=fill")
+    logarithm = np.log(np.nan_to_num(income, nan=np.nanmedian(income)))
+    design = np.column_stack([S.ones, logarithm, S.age, np.isnan(income)])
     assert_allclose(block(model, "coefficients")[:, 0], np.linalg.lstsq(design, S.y)[0])
     assert_allclose(numbers(MODEL_PREDICT(pasted(model), x)[1:])[:, 0], design @ np.linalg.lstsq(design, S.y)[0])
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlregress.host import say
+from xlregress.kinds.ols.model import OlsModel
 from xlregress.kinds.ols.summary import Findings
 from xlregress.models.response import PLAIN
 from xlregress.reports.figures import P_VALUE, round_axis, size_format
@@ -22,9 +23,13 @@ def toolpak_exhibits(findings: Findings) -> list[Exhibit]:
 def _statistics(findings: Findings) -> Exhibit:
     labels, values = zip(*chosen(findings.figures, "multiple_r", "r2", "adj_r2", "residual_sd", "aic"), strict=True)
     model = findings.model
-    name = say("On the training rows", "学習データ") + say(", of ln y", "（ln y）") * (model.response is not PLAIN)
+    name = say("On the training rows", "学習データ") + _scale(model)
     rows = [["", *labels, say("Observations", "観測数")], [name, *values, float(len(model.fitted.data.y))]]
     return Exhibit(say("Regression statistics", "回帰統計"), rows, formats=dict.fromkeys((1, 2, 3), "0.0000"))
+
+
+def _scale(model: OlsModel) -> str:
+    return say(", of ln y", "（ln y）") * (model.response is not PLAIN)
 
 
 def _anova(findings: Findings) -> Exhibit:
@@ -47,20 +52,22 @@ def _coefficients(findings: Findings) -> Exhibit:
     return replace(exhibit, rows=[[*header, ""], *marked], note=(key + exhibit.note).strip())
 
 
-def residual_plots(fitted: Floats, residuals: Floats, studentised: Floats) -> list[Plot]:
-    """Of the final model. None where the fit is exact."""
+def residual_plots(model: OlsModel, studentised: Floats) -> list[Plot]:
+    """Of the final model, on the scale of its fit. None where the fit is exact."""
     from scipy.special import ndtri
 
     ordered = np.sort(studentised[np.isfinite(studentised)])
     if not len(ordered):
         return []
+    residuals, scale = model.fitted.fit.residuals, _scale(model)
+    fitted = model.response.of(model.fitted.data) - residuals
     normal = ndtri((np.arange(len(ordered)) + 0.5) / len(ordered))
     return [
         Plot(
-            say("Ordinary residuals", "通常の残差"),
+            say("Ordinary residuals", "通常の残差") + scale,
             fitted,
             residuals,
-            round_axis(say("Fitted", "当てはめ値"), fitted),
+            round_axis(say("Fitted", "当てはめ値") + scale, fitted),
             round_axis(say("Actual − fitted", "実測値 − 当てはめ値"), residuals, -residuals),
             0,
         ),

@@ -5,6 +5,7 @@ the digits that the basis keeps.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from xlregress.core.ols import statistics
 from xlregress.errors import FitError, UserError
 from xlregress.host import say
 from xlregress.inputs.grid import shortened
-from xlregress.inputs.text import folded, nearest
+from xlregress.inputs.text import cased, folded, nearest
 from xlregress.kinds.ols.entries import entry_label
 from xlregress.kinds.ols.model import Estimates, OlsModel
 from xlregress.kinds.ols.syntax import Syntax
@@ -70,20 +71,18 @@ def f_label(se: str) -> str:
 
 def _named(model: OlsModel, item: str) -> list[int]:
     """The coefficients that an item means: as terms= would read it, or else by their label in the table."""
-    side, predictors, first = model.side, model.blueprint.predictors, int(model.options.intercept)
-    labels = [*map(folded, model.labels), "intercept", "切片"][: None if first else -2]
-    try:
-        entries = Syntax([predictor.name for predictor in predictors], "terms").read(item)
-    except UserError:
-        if folded(item) not in labels:
-            raise _not_a_term(model, item) from None
-        return [labels.index(folded(item)) * (folded(item) not in ("intercept", "切片"))]
+    side, first = model.side, int(model.options.intercept)
     places = {frozenset(entry): at for at, entry in enumerate(side.entries)}
-    for entry in entries:
-        if frozenset(entry) not in places:
-            raise _not_a_term(model, entry_label(entry, predictors))
-    wanted = {places[frozenset(entry)] for entry in entries}
-    return [first + at for at, owner in enumerate(side.owners) if owner in wanted]
+    with suppress(UserError, KeyError):
+        entries = Syntax([predictor.name for predictor in side.terms.predictors], "terms").read(item)
+        wanted = {places[frozenset(entry)] for entry in entries}
+        return [first + at for at, owner in enumerate(side.owners) if owner in wanted]
+    if first and folded(item) in ("intercept", "切片"):
+        return [0]
+    for spelling in (cased, folded):  # Case counts only where it tells levels apart.
+        if len(found := [at for at, label in enumerate(model.labels) if spelling(label) == spelling(item)]) == 1:
+            return found
+    raise _not_a_term(model, item)
 
 
 def _not_a_term(model: OlsModel, item: str) -> UserError:

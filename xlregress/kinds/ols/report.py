@@ -69,7 +69,7 @@ class OlsReport(RegressionReport):
         )
 
     def plots(self) -> list[Plot]:
-        return residual_plots(self.fitted, self.data.y - self.fitted, self._influence.studentised)
+        return residual_plots(self.model, self._influence.studentised)
 
     @cached_property
     def _influence(self) -> Influence:
