@@ -11,6 +11,7 @@ from xlregress.inputs.grid import shortened
 from xlregress.inputs.notes import listed
 from xlregress.inputs.text import cased
 from xlregress.models import effects
+from xlregress.models.mixture import find_mixture
 from xlregress.reports.figures import in_words
 from xlregress.reports.regression import Regression
 from xlregress.table import Floats
@@ -46,7 +47,7 @@ def spectrum(analysis: Regression) -> dict[int, float]:
 
 
 def leading_curves(analysis: Regression) -> list[Curve]:
-    """The most important first. One wavelength cannot be set without its neighbours, so a spectrum gets none."""
+    """The most important first. A wavelength or a mixture's component cannot be set alone, and gets none."""
     data, ranked = analysis.data, analysis.importance
     place = {each.name: at for at, each in enumerate(data.blueprint.predictors)}
     least = _LEAST_SHARE * max(ranked[0].rmse_increase, 0) if ranked else 0
@@ -54,10 +55,10 @@ def leading_curves(analysis: Regression) -> list[Curve]:
     # One column speaks for those that move with it.
     sets = ([place[each.name], *each.together] for each in ranked if each.leads and each.rmse_increase > least)
     leading = [at for columns in sets for at in [at for at in columns if at in used][:1]] or used
-    wavelengths = spectrum(analysis)
+    bound = {*spectrum(analysis), *(mixture.columns if (mixture := find_mixture(data)) else ())}
     x = data.x[np.sort(np.random.RandomState(0).permutation(len(data.x))[:MOST_ROWS])]
     curves: list[Curve] = []
-    for at in (at for at in leading if at not in wavelengths):
+    for at in (at for at in leading if at not in bound):
         values = effects.values_to_try(predictor := data.blueprint.predictors[at], data.x[:, at], effects.POINTS)
         if predictor.levels:
             values = values[np.sort(np.argsort(-level_counts(data.x[:, at], values), kind="stable")[:_MOST_LEVELS])]

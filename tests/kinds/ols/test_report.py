@@ -48,3 +48,11 @@ def test_a_model_that_is_left_with_little_still_gets_its_report(options, languag
         report = analysed("ols", TABLE, options)
         assert np.isfinite(report.summary.comparison.rows[1][2])
         assert report.sheets()[0].charts
+
+
+def test_no_component_of_a_mixture_is_said_to_act_alone():
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.dirichlet([1, 1, 1], 40), random.random(40)])
+    table = [["a", "b", "c", "heat", "y"], *np.column_stack([x, x @ [5, 1, 3, 2] + random.normal(0, 0.1, 40)]).tolist()]
+    [direction] = analysed("ols", table).summary.directions
+    assert '"heat"' in direction

@@ -12,9 +12,9 @@ from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.layout import MAX_COLUMNS
 from xlregress.inputs.notes import listed
 from xlregress.kinds.ols.entries import GAP, Entry, Factor, in_order
-from xlregress.kinds.ols.mixture import find_mixture
 from xlregress.kinds.ols.options import OlsOptions
 from xlregress.kinds.ols.syntax import Syntax, too_many_terms
+from xlregress.models.mixture import find_mixture
 
 
 def column_entries(predictors: Sequence[Predictor], degree: int) -> list[Entry]:

@@ -7,9 +7,9 @@ from xlregress.core.ols import statistics
 from xlregress.host import Words, say
 from xlregress.inputs import notes
 from xlregress.inputs.grid import shortened
-from xlregress.kinds.ols.mixture import find_mixture
 from xlregress.kinds.ols.model import OlsModel
 from xlregress.kinds.ols.selection import selection_notes
+from xlregress.models.mixture import find_mixture
 from xlregress.models.response import PLAIN
 
 _REDUNDANT = Words("redundant, as earlier terms give the same information", "前の項と同じ情報しか持たず、冗長")
