@@ -5,12 +5,15 @@ import numpy as np
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import shortened
+from xlregress.inputs.ordering import holds_dates
 from xlregress.models.validation import Validation
 from xlregress.reports.figures import date_axis, round_axis
 from xlregress.reports.plots import Plot
 from xlregress.reports.regression import Regression
 from xlregress.reports.sheet import Axis
 from xlregress.table import Floats, Indices
+
+_LAST_YEAR = 3000  # A table's own dates are serials, or years.
 
 
 def error_plots(analysis: Regression) -> list[Plot]:
@@ -43,6 +46,9 @@ def _times(analysis: Regression, rows: Indices) -> tuple[Floats, Axis]:
         numbers = data.rows[rows].astype(float)
         return numbers, round_axis(say("Row", "行"), numbers)
     times, title = data.times[rows], shortened(analysis.options.time) or say("Time", "時点")
-    return times, date_axis(title, times) if not analysis.options.time and times.min() > 3000 else round_axis(
-        title, times
+    assert data.source
+    names, named = data.source.names, analysis.options.time
+    are_dates = (
+        holds_dates(data.source, names.index(named)) if named in names else not named and times.min() > _LAST_YEAR
     )
+    return times, (date_axis if are_dates else round_axis)(title, times)

@@ -54,10 +54,6 @@ class Page:
         """A section is printed on one page if it fits on one."""
         self._sections.append(self.row)
 
-    def section(self) -> None:
-        """Starts a part that is printed on one page, if it fits on one."""
-        self._sections.append(self.row)
-
     def heading(self, text: str) -> None:
         self.row += 1
         self.section()
