@@ -6,7 +6,7 @@ A series is its values at even steps, with NaN for a hole. Drivers are a column 
 from xlregress.core.forecast.backtest import Trial, last_season, one_step, trials
 from xlregress.core.forecast.fitting import LONGEST_PERIOD, WINDOW, Fit, fit, usable
 from xlregress.core.forecast.model import Components, Model
-from xlregress.core.forecast.seasons import find_periods, seen_periods
+from xlregress.core.forecast.seasons import find_periods
 
 __all__ = [
     "LONGEST_PERIOD",
@@ -19,7 +19,6 @@ __all__ = [
     "fit",
     "last_season",
     "one_step",
-    "seen_periods",
     "trials",
     "usable",
 ]

@@ -1,6 +1,4 @@
-"""The periods of a series' seasons. Without a calendar, a quick test proposes them and the model judges."""
-
-from collections.abc import Sequence
+"""The periods of a series that has no calendar. A quick test proposes them and the model judges."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,19 +7,12 @@ from xlregress import progress
 from xlregress.core.forecast.fitting import fit_at, window
 from xlregress.table import Floats, Indices
 
-_FEWEST_CYCLES = 1.5
 _LATEST, _LONGEST = 8_000, 2_016  # The values searched, and the longest period sought: a week of five minutes.
 _JUDGED = 400  # The values on which the model judges a period.
 _WEEKS = (168, 336, 672, 1008, 2016)
 _USUAL = (4, 5, 7, 12, 24, 48, 52, 96, 144, 288, 365, *_WEEKS)
 # The gain in log likelihood that a period needs: one that calendars give, any of the many others, and a second one.
 _USUAL_GAIN, _OTHER_GAIN, _SECOND_GAIN = 2.5, 7.0, 4.0
-
-
-def seen_periods(periods: Sequence[float], values: Floats) -> tuple[float, ...]:
-    """Those of a calendar's periods that the values span enough of."""
-    span = np.ptp(np.flatnonzero(~np.isnan(values))) + 1
-    return tuple(period for period in periods if span >= _FEWEST_CYCLES * period)
 
 
 def find_periods(values: Floats, x: Floats) -> tuple[float, ...]:

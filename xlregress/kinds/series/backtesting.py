@@ -55,7 +55,7 @@ class Backtest:
 
     @property
     def coverage_label(self) -> str:
-        return say(f"Within the {100 * self.level:g}% limits", f"{100 * self.level:g}% 区間内の割合")
+        return say(f"Within the {100 * self.level:g}% limits", f"{100 * self.level:g}% 区間内")
 
     @property
     def verdict(self) -> str:

@@ -1,7 +1,5 @@
 """Which seasons a series is given, and what they are called."""
 
-import numpy as np
-
 from xlregress.core import forecast as core
 from xlregress.host import say
 from xlregress.inputs.calendars import SECONDS, Calendar
@@ -11,12 +9,14 @@ _YEAR = 365.25  # In days.
 
 
 def periods_for(values: Floats, x: Floats, calendar: Calendar, stated: tuple[float, ...] | None) -> tuple[float, ...]:
-    """Those stated, or the calendar's, as far as the values span them. Where the calendar has none, the values' own."""
-    if stated is not None:
-        return tuple(period for period in stated if period < len(values))
-    if periods := _of_calendar(calendar):
-        return core.seen_periods(periods, values)
-    return core.find_periods(values, x)
+    """Those stated, or else the calendar's, once the values span more than a cycle. Without dates, the values' own."""
+    every, last = calendar.every, calendar.last
+    if calendar.unit == "number" and last - every * len(values) > 1500 and last < 2200:  # Years, maybe with decimals.
+        calendar = Calendar("month", 12 / round(1 / every) if every < 1 else 12 * every)
+    periods = _of_calendar(calendar) if stated is None else stated
+    if stated is None and not periods and not calendar.is_monthly:
+        return core.find_periods(values, x)
+    return tuple(period for period in periods if period < len(values))
 
 
 def _of_calendar(calendar: Calendar) -> list[float]:
@@ -31,8 +31,6 @@ def _of_calendar(calendar: Calendar) -> list[float]:
         lengths = [days, days * _YEAR / 7]
     elif calendar.unit == "second" and every >= 60:
         lengths = [SECONDS / every, 7 * SECONDS / every]
-    elif calendar.unit == "number" and 1000 < calendar.last < 3000 and np.isclose(1 / every, [4, 12], 0.01).any():
-        lengths = [round(1 / every)]  # Decimal years.
     return [round(float(length), 2) for length in lengths if 2 <= length <= core.LONGEST_PERIOD]
 
 
