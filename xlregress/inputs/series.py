@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from xlregress import progress
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs import doubts, notes
@@ -66,7 +68,8 @@ class Series:
     ) -> "Series":
         """`order` is a column's name, "newest_first" or "oldest_first". With None, the table is searched for dates."""
         body = Body.in_table(table, y, options)
-        return _in_table(body, body.read_y(), order, options, holes)
+        values = body.read_y()
+        return _read(body, values, _order_in(body, values, order), options, holes)
 
     @staticmethod
     def by(
@@ -74,14 +77,22 @@ class Series:
     ) -> "dict[str, Series | UserError]":
         """One for each level of the column `by`, or the reason why there is none."""
         body = Body.in_table(table, y, options)
-        values, found = body.read_y(), {}
-        places, levels = body.column(body.find(by, "--by")).levels()
-        for at, level in enumerate(levels):
-            part = copy(body)
+        values, (places, levels) = body.read_y(), body.column(body.find(by, "--by")).levels()
+        shared = Order()
+
+        def read(at: int) -> Series:
+            nonlocal shared
+            part, own = copy(body), values[places == at]
             part.rows = body.rows[places == at]
-            if not np.isnan(values[places == at]).all():
-                found[level] = _or_error(_in_table, part, values[places == at], order, options, holes)
-        return found
+            # A column of dates is sought once. Dates from parts, such as a year and a month, are each series' own.
+            if not (shared.dates and shared.dates.filled[part.rows[~np.isnan(own)]].all()):
+                shared = _order_in(part, own, order)
+            return _read(part, own, shared, options, holes)
+
+        with_values = np.unique(places[~np.isnan(values) & ~np.isnan(places)]).astype(int).tolist()
+        return dict(
+            zip((levels[at] for at in with_values), progress.each(with_values, partial(_or_error, read)), strict=True)
+        )
 
     def drivers(self, known_x: Grid | None, options: SeriesOptions) -> tuple[Blueprint, Floats]:
         """A row of x for each value, with NaN for gaps. Without `known_x`, the options name columns of the series' table."""
@@ -125,7 +136,7 @@ def _or_error(read: Callable[..., Series], *arguments: object) -> Series | UserE
         return error
 
 
-def _in_table(body: Body, values: Floats, order: str | None, options: SeriesOptions, holes: bool) -> Series:
+def _order_in(body: Body, values: Floats, order: str | None) -> Order:
     found = find_order(body, body.rows[~np.isnan(values)]) if order is None else Order(None, direction_named(order))
     if order is not None and not found.direction:
         if (at := body.find(order, "order")) == body.target:
@@ -134,7 +145,7 @@ def _in_table(body: Body, values: Floats, order: str | None, options: SeriesOpti
                 f"order: {notes.listed([body.y_name])}は系列そのものです。日付の列を指定してください。",
             )
         found = Order(as_periods(body.grid, at, True))
-    return _read(body, values, found, options, holes)
+    return found
 
 
 def _read(body: Body, values: Floats, order: Order, options: SeriesOptions, holes: bool) -> Series:

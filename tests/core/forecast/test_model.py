@@ -71,6 +71,8 @@ def test_series_without_noise_are_continued():
     assert (forecast_of([0.1] * 9, 2) == 0.1).all()
     assert (forecast_of([0] * 30, 2, (12.0,)) == 0).all()
     assert forecast_of(5 - 2 * np.arange(20), 2)[0] == pytest.approx([-35, -37], abs=1e-4)
+    assert forecast_of([1, 2, 3, 4, 5, 6], 2)[0] == pytest.approx([7, 8], abs=0.02)
+    assert forecast_of(2 ** np.arange(10), 2)[0] == pytest.approx([1024, 2048], rel=1e-3)
     assert forecast_of(monthly(36), 12, (12.0,))[0] == pytest.approx(monthly(48)[36:], abs=0.01)
 
 
@@ -94,6 +96,15 @@ def test_a_series_that_is_mostly_zero_gets_its_rate():
     fit = forecast.fit(np.random.default_rng(1).poisson(0.3, 200) * 10.0)
     assert not len(fit.wild)
     assert fit.model.forecast(10, 0.95)[0].mean() == pytest.approx(3, abs=1.2)
+
+
+def test_a_value_is_wild_beside_those_that_vary():
+    slow = np.random.default_rng(1).poisson(0.3, 60) * 1.0
+    slow[30] = 800
+    assert forecast.fit(slow).wild.tolist() == [30]
+    assert forecast.fit(np.array([10, 12, 11, 130, 12.0])).wild.tolist() == [3]
+    assert forecast.fit(np.array([5, 5, 5, 500, 5, 5.0])).wild.tolist() == [3]
+    assert not len(forecast.fit(np.array([0.1] * 30 + [0.25])).wild)
 
 
 def test_holes_do_not_shift_the_season():

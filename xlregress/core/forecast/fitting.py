@@ -31,12 +31,12 @@ def fit(values: Floats, periods: tuple[float, ...] = (), x: Floats | None = None
 
 def fit_at(places: Indices, values: Floats, periods: tuple[float, ...], x: Floats, keep_wild: bool) -> Fit:
     variances, power, evidence, wild = np.exp(prior(periods, x.shape[1])[0]), 1.0, 0.0, places[:0]
-    # In a series that is mostly zero, every sale would be wild.
-    keep_wild = keep_wild or 2 * int(np.count_nonzero(values[places])) <= len(places)
     with single_blas_thread():
         while np.ptp(values[places]):
             variances, power, evidence, precision, scaled = learn(Parts(places, x[places], periods), values[places])
-            if keep_wild or not (found := wild_values(precision, scaled)):
+            # Zeros show no scatter. Beside them, every sale of a slow seller would be wild.
+            telling = int(np.count_nonzero(values[places]))
+            if keep_wild or not (found := wild_values(precision, scaled, telling)):
                 break
             wild, places, keep_wild = places[found], np.delete(places, found), True
     floor = -np.inf if (np.delete(values, wild) < 0).any() else 0.0

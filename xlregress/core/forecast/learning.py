@@ -14,6 +14,7 @@ _POWERS = np.linspace(0.0, 1.0, 5)
 # The weight of the likelihood in choosing the power, and the prior's lean toward 1. A trend alone is poor evidence,
 # and a logarithm carries it far. A season or a driver that grows with the level is better.
 _TREND_ALONE, _WITH_PATTERNS = (0.06, 1.5), (0.25, 0.5)
+_STRAIGHT = 0.003
 _MOST_STEPS = 12
 _LONGEST_STEP = 3.0  # In a log variance. It is halved whenever a step overshoots.
 _CLOSE_ENOUGH = 0.3  # Twice the gain in log likelihood that the next step promises.
@@ -33,6 +34,10 @@ def learn(parts: Parts, values: Floats) -> Learned:
     powers, unit = _POWERS if takes_powers(values) else _POWERS[-1:], Scale.of(values, 1.0).unit
     scaled = np.array([Scale(power, unit).apply(values) for power in powers]).T
     scaled -= scaled.mean(axis=0)
+    # A series that is all but a straight line on one scale, as typed examples are, needs no weighing.
+    bumps = (np.diff(scaled, axis=0) / np.diff(parts.times)[:, None]).var(axis=0)
+    if freedom > 2 and bumps.min() < _STRAIGHT * bumps.max():
+        powers, scaled = powers[[bumps.argmin()]], scaled[:, [bumps.argmin()]]
     weight, lean = _WITH_PATTERNS if parts.periods or drivers else _TREND_ALONE
     mean, firmness = prior(parts.periods, drivers)
     slopes, logs, reach, before = _Slopes(parts), mean, _LONGEST_STEP, -np.inf

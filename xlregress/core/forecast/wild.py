@@ -9,29 +9,32 @@ from scipy.special import stdtrit
 from xlregress.table import Floats
 
 _CHANCE = 1e-7  # Real series have long tails, which belong in the limits.
+_ALWAYS = 15.0  # So many standard deviations are wild, however few the values.
 _MOST = 12
 _LAST_VALUE = 2.0  # It may be the first of a new level, so it must stand out by this much more.
 
 
-def wild_values(precision: Floats, values: Floats) -> list[int]:
+def wild_values(precision: Floats, values: Floats, telling: int) -> list[int]:
     """The places of wild values, given the lower triangle of the values' precision.
 
     As in Rosner's test, the worst are taken out one by one, so that two cannot hide each other. All are wild up to the
-    last that stood out from those left.
+    last that stood out from those left. Only `telling` of the values tell how large an error is usual.
     """
     count = len(values)
-    most = min((count + 5) // 10, _MOST)
+    most = min((telling + 5) // 10, _MOST)
+    if not np.ptp(values[:-1]):
+        return []  # A rate that has just been changed.
     whole = blas.dsymv(1.0, precision, values, lower=True)
     solved, diagonal, squares = whole, precision.diagonal(), values @ whole
     removed, places, found = np.zeros((most, count)), [], 0
-    for done, limit in enumerate(stdtrit(count - 2 - np.arange(most), _CHANCE) ** 2):
+    for done, limit in enumerate(np.minimum(stdtrit(telling - 2 - np.arange(most), _CHANCE) ** 2, _ALWAYS**2)):
         gains = solved**2 / diagonal
         at = int(gains.argmax())
         if gains[at] <= 1e-9 * (values @ whole):
             break
         squares -= gains[at]
         places.append(at)
-        if gains[at] * (count - 2 - done) > limit * squares * (_LAST_VALUE**2 if at == count - 1 else 1):
+        if gains[at] * (telling - 2 - done) > limit * squares * (_LAST_VALUE**2 if at == count - 1 else 1):
             found = done + 1
         column = np.concatenate([precision[at, :at], precision[at:, at]]) - removed[:, at] @ removed
         removed[done] = column / np.sqrt(diagonal[at])

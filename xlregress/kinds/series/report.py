@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from xlregress import progress
 from xlregress.errors import UserError
 from xlregress.host import say
+from xlregress.inputs.grid import shortened
 from xlregress.inputs.head import find_head
 from xlregress.inputs.layout import column_names
 from xlregress.inputs.levels import level_key
@@ -43,14 +45,21 @@ def analyse(request: Request) -> Analysis:
         if not (by := request.by or options.by):
             series = Series.from_table(table, y, order, options, holes=True)
             return SeriesReport(table.name, *_forecast(request, series))
-        every = Series.by(table, y, by, order, options, holes=True)
+        with progress.stage(0, 0.4):
+            every = Series.by(table, y, by, order, options, holes=True)
+        if not every:
+            raise UserError(
+                f'{table.name}: no row has both a value and a "{shortened(by)}". Name the column that tells the series apart.',
+                f"{table.name}: 値と「{shortened(by)}」の両方がある行がありません。系列を区別する列を指定してください。",
+            )
         levels = {series: level for level, series in every.items()}
 
         def outcome(series: Series) -> Outcome:
             model, forecast = _forecast(request, series, (by, levels[series]))
             return Outcome(forecast, season_cell(model.seasons), model.warnings(), model.notes(), series.name)
 
-        return LongReport(table.name, by, dict(zip(every, each_alone(list(every.values()), outcome), strict=True)))
+        with progress.stage(0.4, 1):
+            return LongReport(table.name, by, dict(zip(every, each_alone(list(every.values()), outcome), strict=True)))
 
 
 def _forecast(request: Request, series: Series, only: tuple[str, str] = ("", "")) -> tuple[FittedSeries, Forecast]:
