@@ -14,18 +14,18 @@ from xlregress.inputs.table_options import ReadOptions
 from xlregress.models.coefficients import limit_labels
 from xlregress.models.options import LevelOptions
 from xlregress.models.predictions import RowModel
-from xlregress.models.suggestions.judging import Goal, Judge, Property, read_goal, shortfall
+from xlregress.models.suggestions.judging import FAR, Goal, Judge, Property, read_goal, shortfall
 from xlregress.models.suggestions.limits import Limit, Rule, quoted, read_limits
 from xlregress.models.suggestions.patterns import patterns
 from xlregress.models.suggestions.search import Search
 from xlregress.models.suggestions.space import open_space
+from xlregress.models.suggestions.support import Support, relevance
 from xlregress.table import Cell, Floats, Table, number_rows
 
 __all__ = ["Goal", "SuggestOptions", "case_cells", "patterns", "read_goal", "suggest"]
 
 MOST_COLUMNS = 200
 _MOST_STARTS, _RANDOM_STARTS = 2000, 1000
-_LEAST_RELEVANCE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,9 +56,11 @@ def suggest(
         )
     x, random = np.unique(x + 0.0, axis=0), np.random.RandomState(options.seed)
     properties, on_columns, on_predictions = _sorted_limits(limits, model, other)
-    space, starts = open_space(predictors, x, on_columns, _starting_rows(x, random), random)
-    judge = Judge(properties, on_predictions, goal, options.explore, {row.tobytes() for row in x})
-    search = Search(space, judge, np.unique(starts, axis=0), _relevance(model, starts, random), random)
+    filled = np.where(np.isnan(x), np.nanquantile(x, 0.5, axis=0, method="lower"), x)
+    space, starts = open_space(predictors, x, on_columns, _starting_rows(filled, random), random)
+    support = None if options.explore else Support(predictors, filled, relevance(model, filled, random))
+    judge = Judge(properties, on_predictions, goal, support, {row.tobytes() for row in x})
+    search = Search(space, judge, np.unique(starts, axis=0), relevance(model, starts, random), random)
     cases, marks = search.choose(options.count, faults_may_grow=options.explore)
     if marks[0, 0] > 0:
         raise _out_of_reach(on_predictions, properties, cases[:1])
@@ -69,7 +71,7 @@ def suggest(
     header = [*(each.name for each in predictors), say(f"Predicted {name}", f"予測値: {name}")]
     results = number_rows(np.column_stack([model.predict(cases), *model.limits(cases, "prediction", options.level)]))
     rows = [[*case, *result] for case, result in zip(case_cells(predictors, cases), results, strict=True)]
-    if marks[0, 1] and not options.explore:
+    if marks[0, 1] >= FAR and not options.explore:
         remark = say(
             "Far from the known rows: test it first.", "既知の行から離れています。まず実験で確かめてください。"
         )
@@ -109,20 +111,9 @@ def _sorted_limits(
 
 
 def _starting_rows(x: Floats, random: np.random.RandomState) -> Floats:
-    """Known rows with their gaps filled, and rows drawn evenly from the ranges."""
-    low, high = np.nanmin(x, axis=0), np.nanmax(x, axis=0)
-    known = x[random.permutation(len(x))[:_MOST_STARTS]]
-    known = np.where(np.isnan(known), np.nanmedian(x, axis=0), known)
-    return np.concatenate([known, random.uniform(low, high, (_RANDOM_STARTS, x.shape[1]))])
-
-
-def _relevance(model: RowModel, x: Floats, random: np.random.RandomState) -> Floats:
-    """Up to 1 for each column, by how far it moves the prediction. Cases should differ in the columns that matter."""
-    rows, donors = x[random.randint(len(x), size=(2, 40))]
-    swapped = np.where(np.eye(x.shape[1], dtype=bool)[:, None], donors, rows)
-    moves = np.abs(model.centre(np.concatenate(swapped)).reshape(len(swapped), -1) - model.centre(rows)).mean(axis=1)
-    moves = np.nan_to_num(moves)
-    return np.maximum(np.sqrt(moves / moves.max()), _LEAST_RELEVANCE) if moves.max() > 0 else np.ones(len(moves))
+    """Known rows, and rows drawn evenly from their ranges."""
+    even = random.uniform(x.min(axis=0), x.max(axis=0), (_RANDOM_STARTS, x.shape[1]))
+    return np.concatenate([x[random.permutation(len(x))[:_MOST_STARTS]], even])
 
 
 def _out_of_reach(rules: Sequence[Rule], properties: Sequence[Property], nearest: Floats) -> FitError:

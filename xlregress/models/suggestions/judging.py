@@ -14,6 +14,7 @@ from xlregress.inputs.text import folded, read_together
 from xlregress.inputs.values import read_number, read_scalar
 from xlregress.models.predictions import RowModel
 from xlregress.models.suggestions.limits import Choice, Rule
+from xlregress.models.suggestions.support import Support
 from xlregress.table import Floats
 
 # In standard deviations of a model's own error: what counts against a case, what an experiment may gain, and the
@@ -24,6 +25,7 @@ _MAX, _MIN = (
     ("min", "minimum", "minimise", "minimize", "最小", "最小化"),
 )
 
+FAR = 2  # The lack of support from which a case is remarked on.
 Goal = str | float  # "max", "min", or a value to come close to.
 
 
@@ -86,7 +88,7 @@ class Judge:
     properties: Sequence[Property]  # The first is the goal's.
     rules: Sequence[Rule]  # Over the columns, and then the properties.
     goal: Goal
-    explore: bool
+    support: Support | None  # None for experiments.
     tried: set[bytes]
 
     def __call__(self, x: Floats) -> Floats:
@@ -95,13 +97,14 @@ class Judge:
         An experiment needs no support. It has that fault if it has been tried already.
         """
         centres, doubts = [], []
-        unsupported = np.array([row.tobytes() in self.tried for row in x]) if self.explore else np.zeros(len(x), bool)
+        explore = self.support is None
+        unsupported = self.support.remoteness(x) if self.support else np.array([row.tobytes() in self.tried for row in x])
         for each in self.properties:
             rows = each.rows(x)
             centres.append(each.model.centre(rows))
             doubts.append(np.nan_to_num(each.model.uncertainty(rows)))
-            if not self.explore:
-                unsupported |= ~each.model.in_domain(rows)
+            if not explore:
+                unsupported += FAR * ~each.model.in_domain(rows)
 
         def predicted(shift: float) -> Floats:
             parts = zip(self.properties, centres, doubts, strict=True)
@@ -113,13 +116,13 @@ class Judge:
             inputs, outputs = np.split(rule.weights, [x.shape[1]])
             room = rule.high - x @ inputs
             broken += np.maximum(y @ outputs - room, 0)
-            if not self.explore:
+            if not explore:
                 is_near |= np.maximum(predicted(_ROOM) * outputs, predicted(-_ROOM) * outputs).sum(axis=1) > room
-        shift = _HOPE if self.explore else _CAUTION
+        shift = _HOPE if explore else _CAUTION
         low, high = predicted(-shift)[:, 0], predicted(shift)[:, 0]
         if isinstance(self.goal, float):
-            loss = shortfall(self.goal, y[:, 0]) + (high - low) * (-1 / 8 if self.explore else 1 / 2)
+            loss = shortfall(self.goal, y[:, 0]) + (high - low) * (-1 / 8 if explore else 1 / 2)
         else:
-            loss = (np.minimum if self.explore else np.maximum)(shortfall(self.goal, low), shortfall(self.goal, high))
+            loss = (np.minimum if explore else np.maximum)(shortfall(self.goal, low), shortfall(self.goal, high))
         broken[~np.isfinite(y).all(axis=1)] = np.inf
         return np.column_stack([broken, unsupported, is_near, loss])

@@ -13,6 +13,7 @@ _BATCH = 320
 # The climbers in each round: for the best case, and for each further one, which starts from all that was seen.
 _FIRST = (32, 32, 32, 16, 16, 16, 8, 8, 8, 4, 4, 4, 2, 2, 2, 1, 1, 1, 1, 1)
 _FURTHER = (16, 16, 8, 8, 4, 4, 2, 2, 1, 1, 1, 1)
+_NO_EFFECT = 0.2
 _MOST_KEPT = 12_000
 
 # Gives each row's marks. Lower is better, and an earlier mark outweighs all later ones. The last is the loss, and
@@ -38,11 +39,13 @@ class Search:
         """A step across a column's whole span counts as a distance of its `relevance`."""
         self.space, self.judge, self.random = space, judge, random
         self.free = space.span > 0
+        # Cases that differ only in columns with no effect are not usefully different.
+        relevance = np.where(relevance < _NO_EFFECT, _NO_EFFECT / 10, relevance)
         self.scale = relevance / np.where(space.is_level | ~self.free, 1, space.span)
         self.relevance = relevance
         self.seen = Cases(starts, judge(starts))
         self.chosen = self.seen.take(np.arange(0))
-        self.radius = 0.1 * np.sqrt(np.clip(self.free.sum(), 1, 9))
+        self.radius = 0.1 if self.free.sum() == 1 else 0.16
 
     def choose(self, count: int, faults_may_grow: bool) -> Cases:
         """Fewer than `count` where no other case is as free of faults as the first."""
@@ -114,7 +117,7 @@ class Search:
             # Straight out to the edge of its ground.
             distances = self._distances(x, chosen)[:, None]
             stretch = np.maximum(1.03 * self.radius / np.maximum(distances, self.radius / 1000), 1)
-            x = np.where(self.space.is_level | (stretch == 1), x, chosen + (x - chosen) * stretch)
+            x = np.where(self.space.is_level | (self.relevance < _NO_EFFECT) | (stretch == 1), x, chosen + (x - chosen) * stretch)
         x = self.space.settle(x, self.random)
         kept = self.space.holds(x) & (x != parents).any(axis=1)
         found = Cases(x[kept], self.judge(x[kept]) if kept.any() else self.seen.marks[:0])
