@@ -11,6 +11,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from xlregress import udfs
+from xlregress.functions.model import row_model
+from xlregress.inputs.grid import read_grid
+from xlregress.models.suggestions import SuggestOptions, best_cases
 
 FIRST_SEED = 1000
 
@@ -19,9 +22,9 @@ def _cells(x, y):
     return [["y"], *y[:, None].tolist()], [[f"x{at}" for at in range(1, x.shape[1] + 1)], *x.tolist()]
 
 
-def _suggested(x, y, options="", fit=udfs.SVR_FIT, fit_options=None):
+def _suggested(x, y, fit=udfs.SVR_FIT, fit_options=None):
     known_y, known_x = _cells(x, y)
-    _, *rows = udfs.MODEL_SUGGEST(fit(known_y, known_x, fit_options), known_x, "max", None, options)
+    _, *rows = udfs.MODEL_SUGGEST(fit(known_y, known_x, fit_options), known_x, "max", None)
     return np.array([row[: x.shape[1] + 3] for row in rows])
 
 
@@ -76,7 +79,7 @@ def suggested_limits(seeds=range(FIRST_SEED, FIRST_SEED + 40)):
             random = np.random.RandomState(seed)
             x = draw(random)
             y = truth(x) + random.normal(0, noise, len(x))
-            rows = _suggested(x, y, "", *fit)
+            rows = _suggested(x, y, *fit)
             true, (predicted, low, high) = truth(rows[:, :-3]), rows[:, -3:].T
             measured = ndtr((high - true) / noise) - ndtr((low - true) / noise)
             gain = true[0] - truth(x)[y.argmax()]
@@ -140,7 +143,9 @@ def _target_and_noise(name):
 
 
 def ours(x, y, _, count=1):
-    return _suggested(x, y, f"explore=yes; count={count}")[:, :-3]
+    """MODEL_SUGGEST without the limits of its predictions, which would take most of the time."""
+    model = row_model(read_grid(udfs.SVR_FIT(*_cells(x, y)), "model"))
+    return best_cases(model, x, "max", (), SuggestOptions(explore=True, count=count)).cases
 
 
 def ours_by_fives(x, y, random):

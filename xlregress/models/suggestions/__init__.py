@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from xlregress import progress
 from xlregress.errors import FitError
 from xlregress.host import say
 from xlregress.inputs.blueprint import Predictor
@@ -22,7 +24,7 @@ from xlregress.models.suggestions.space import open_space
 from xlregress.models.suggestions.support import Support, relevance
 from xlregress.table import Cell, Floats, Table, number_rows
 
-__all__ = ["Goal", "SuggestOptions", "case_cells", "patterns", "read_goal", "suggest"]
+__all__ = ["Goal", "SuggestOptions", "best_cases", "case_cells", "patterns", "read_goal", "suggest"]
 
 MOST_COLUMNS = 200
 _MOST_STARTS, _RANDOM_STARTS = 2000, 1000
@@ -48,6 +50,37 @@ def suggest(
     other: RowModel | None = None,
 ) -> Table:
     """A header, then each suggestion's columns, prediction and limits. `x` holds the known rows."""
+    with progress.stage(0, 0.5):
+        cases, nearest, is_far = best_cases(model, x, goal, limits, options, other)
+    with progress.stage(0.5, 1):
+        centre, margin = model.centre(cases), model.margin(cases, "prediction", options.level)
+    # A search favours the cases where the model errs on the good side, and all the more the further it went.
+    margin = np.hypot(margin, np.fmin(np.abs(centre - model.centre(nearest)) / 2, margin))
+    results = number_rows(model.response.undo(np.column_stack([centre, centre - margin, centre + margin])))
+    predictors, name = model.blueprint.predictors, model.blueprint.y_name
+    header = [*(each.name for each in predictors), say(f"Predicted {name}", f"予測値: {name}")]
+    remark = say("Far from the known rows: test it first.", "既知の行から離れています。まず実験で確かめてください。")
+    rows = zip(case_cells(predictors, cases), results, strict=True)
+    return [
+        [*header, *limit_labels(options.level), *[""] * is_far],
+        *([*case, *result, *[remark] * is_far] for case, result in rows),
+    ]
+
+
+class Found(NamedTuple):
+    cases: Floats  # The best first.
+    nearest: Floats  # The known row nearest to each.
+    is_far: bool  # Whether the limits left only cases without support.
+
+
+def best_cases(
+    model: RowModel,
+    x: Floats,
+    goal: Goal,
+    limits: Sequence[str],
+    options: SuggestOptions,
+    other: RowModel | None = None,
+) -> Found:
     predictors = model.blueprint.predictors
     if len(predictors) > MOST_COLUMNS:
         raise FitError(
@@ -58,25 +91,15 @@ def suggest(
     properties, on_columns, on_predictions = _sorted_limits(limits, model, other)
     filled = np.where(np.isnan(x), np.nanquantile(x, 0.5, axis=0, method="lower"), x)
     space, starts = open_space(predictors, x, on_columns, _starting_rows(filled, random), random)
-    support = None if options.explore else Support(predictors, filled, relevance(model, filled, random))
-    judge = Judge(properties, on_predictions, goal, support, {row.tobytes() for row in x})
+    support = Support(predictors, filled, relevance(model, filled, random))
+    judge = Judge(properties, on_predictions, goal, options.explore, support)
     search = Search(space, judge, np.unique(starts, axis=0), relevance(model, starts, random), random)
     cases, marks = search.choose(options.count, faults_may_grow=options.explore)
     if marks[0, 0] > 0:
         raise _out_of_reach(on_predictions, properties, cases[:1])
     if not options.explore:
         cases = cases[np.argsort(shortfall(goal, model.predict(cases)), kind="stable")]
-
-    name = model.blueprint.y_name
-    header = [*(each.name for each in predictors), say(f"Predicted {name}", f"予測値: {name}")]
-    results = number_rows(np.column_stack([model.predict(cases), *model.limits(cases, "prediction", options.level)]))
-    rows = [[*case, *result] for case, result in zip(case_cells(predictors, cases), results, strict=True)]
-    if marks[0, 1] >= FAR and not options.explore:
-        remark = say(
-            "Far from the known rows: test it first.", "既知の行から離れています。まず実験で確かめてください。"
-        )
-        return [[*header, *limit_labels(options.level), ""], *([*row, remark] for row in rows)]
-    return [[*header, *limit_labels(options.level)], *rows]
+    return Found(cases, support.nearest(cases), bool(marks[0, 1] >= FAR))
 
 
 def case_cells(predictors: Sequence[Predictor], x: Floats) -> list[list[Cell]]:

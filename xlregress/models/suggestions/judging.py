@@ -88,27 +88,21 @@ class Judge:
     properties: Sequence[Property]  # The first is the goal's.
     rules: Sequence[Rule]  # Over the columns, and then the properties.
     goal: Goal
-    support: Support | None  # None for experiments.
-    tried: set[bytes]
+    explore: bool
+    support: Support
 
     def __call__(self, x: Floats) -> Floats:
-        """For each row: how far it breaks the rules, whether it lacks support, whether it is near a limit, its loss.
+        """For each row: how far it breaks the rules, its lack of support, whether it is near a rule's end, its loss.
 
-        An experiment needs no support. It has that fault if it has been tried already.
+        An experiment needs no support. Its second fault is to have been tried already.
         """
-        centres, doubts = [], []
-        explore = self.support is None
-        unsupported = self.support.remoteness(x) if self.support else np.array([row.tobytes() in self.tried for row in x])
-        for each in self.properties:
-            rows = each.rows(x)
-            centres.append(each.model.centre(rows))
-            doubts.append(np.nan_to_num(each.model.uncertainty(rows)))
-            if not explore:
-                unsupported += FAR * ~each.model.in_domain(rows)
+        models = [(each.model, each.rows(x)) for each in self.properties]
+        centres = [model.centre(rows) for model, rows in models]
+        doubts = [np.nan_to_num(model.uncertainty(rows)) for model, rows in models]
 
         def predicted(shift: float) -> Floats:
-            parts = zip(self.properties, centres, doubts, strict=True)
-            return np.column_stack([each.model.response.undo(centre + shift * doubt) for each, centre, doubt in parts])
+            parts = zip(models, centres, doubts, strict=True)
+            return np.column_stack([model.response.undo(centre + shift * doubt) for (model, _), centre, doubt in parts])
 
         y = predicted(0)
         broken, is_near = np.zeros(len(x)), np.zeros(len(x), bool)
@@ -116,13 +110,17 @@ class Judge:
             inputs, outputs = np.split(rule.weights, [x.shape[1]])
             room = rule.high - x @ inputs
             broken += np.maximum(y @ outputs - room, 0)
-            if not explore:
-                is_near |= np.maximum(predicted(_ROOM) * outputs, predicted(-_ROOM) * outputs).sum(axis=1) > room
-        shift = _HOPE if explore else _CAUTION
-        low, high = predicted(-shift)[:, 0], predicted(shift)[:, 0]
-        if isinstance(self.goal, float):
-            loss = shortfall(self.goal, y[:, 0]) + (high - low) * (-1 / 8 if explore else 1 / 2)
-        else:
-            loss = (np.minimum if explore else np.maximum)(shortfall(self.goal, low), shortfall(self.goal, high))
+            is_near |= np.maximum(predicted(_ROOM) * outputs, predicted(-_ROOM) * outputs).sum(axis=1) > room
         broken[~np.isfinite(y).all(axis=1)] = np.inf
-        return np.column_stack([broken, unsupported, is_near, loss])
+        if self.explore:
+            loss = self._loss(y[:, 0], predicted(-_HOPE)[:, 0], predicted(_HOPE)[:, 0])
+            return np.column_stack([broken, self.support.is_known(x), np.zeros(len(x)), loss])
+        is_outside = np.any([~model.in_domain(rows) for model, rows in models], axis=0)
+        loss = self._loss(y[:, 0], predicted(-_CAUTION)[:, 0], predicted(_CAUTION)[:, 0])
+        return np.column_stack([broken, self.support.remoteness(x) + FAR * is_outside, is_near, loss])
+
+    def _loss(self, y: Floats, low: Floats, high: Floats) -> Floats:
+        """A suggestion is judged by the worse end of what may be true, and an experiment by the better."""
+        if isinstance(self.goal, float):
+            return shortfall(self.goal, y) + (high - low) * (-1 / 8 if self.explore else 1 / 2)
+        return (np.minimum if self.explore else np.maximum)(shortfall(self.goal, low), shortfall(self.goal, high))

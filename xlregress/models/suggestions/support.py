@@ -7,10 +7,10 @@ import numpy as np
 from xlregress.core.svr import nearest_distance
 from xlregress.inputs.blueprint import Predictor
 from xlregress.models.predictions import RowModel
-from xlregress.table import Floats
+from xlregress.table import Floats, Mask
 
 _LEAST_WEIGHT = 0.3  # A column that had no effect among the rows may have one away from them.
-_SHARE, _LEAST_REACH = 0.75, 0.12
+_SHARE, _LEAST_REACH = 0.75, 0.08
 _MOST_MEASURED = 1000
 
 
@@ -30,7 +30,8 @@ class Support:
         """`x` holds distinct rows without gaps."""
         self.predictors, self.low, self.weights = predictors, x.min(axis=0), np.maximum(weights, _LEAST_WEIGHT)
         self.span = np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), 1)
-        self.rows = self._placed(x)
+        self.known, self.rows = x, self._placed(x)
+        self._tried = {row.tobytes() for row in x}
         some = self.rows[:: len(x) // _MOST_MEASURED + 1]
         # A row's nearest is itself, at 0.
         apart = 2 * nearest_distance(self.rows, some, 2) if len(x) > 1 else np.zeros(1)
@@ -39,6 +40,12 @@ class Support:
     def remoteness(self, x: Floats) -> Floats:
         """0 for a case that is as near to a known row as most of them are to one another; 1 up to twice that; and so on."""
         return np.floor(nearest_distance(self.rows, self._placed(x), 1) / self.reach)
+
+    def is_known(self, x: Floats) -> Mask:
+        return np.array([row.tobytes() in self._tried for row in x])
+
+    def nearest(self, x: Floats) -> Floats:
+        return self.known[[np.square(self.rows - row).sum(axis=1).argmin() for row in self._placed(x)]]
 
     def _placed(self, x: Floats) -> Floats:
         """A column's range, or a change of level, is as long as its weight."""
