@@ -121,7 +121,12 @@ STANDARD = {
     "Ackley 4": (_ackley, 4),
     "Hartmann 6": (
         _hartmann(
-            [[10, 3, 17, 3.5, 1.7, 8], [0.05, 10, 17, 0.1, 8, 14], [3, 3.5, 1.7, 10, 17, 8], [17, 8, 0.05, 10, 0.1, 14]],
+            [
+                [10, 3, 17, 3.5, 1.7, 8],
+                [0.05, 10, 17, 0.1, 8, 14],
+                [3, 3.5, 1.7, 10, 17, 8],
+                [17, 8, 0.05, 10, 0.1, 14],
+            ],
             [
                 [1312, 1696, 5569, 124, 8283, 5886],
                 [2329, 4135, 8307, 3736, 1004, 9991],
@@ -161,10 +166,14 @@ def gaussian_process(x, y, random):
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-    kernel = ConstantKernel(1, (0.01, 1000)) * Matern([0.5] * x.shape[1], (0.03, 30), 2.5) + WhiteKernel(0.01, (1e-6, 1))
+    kernel = ConstantKernel(1, (0.01, 1000)) * Matern([0.5] * x.shape[1], (0.03, 30), 2.5) + WhiteKernel(
+        0.01, (1e-6, 1)
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        model = GaussianProcessRegressor(kernel, normalize_y=True, n_restarts_optimizer=1, random_state=random).fit(x, y)
+        model = GaussianProcessRegressor(kernel, normalize_y=True, n_restarts_optimizer=1, random_state=random).fit(
+            x, y
+        )
     best, noise = model.predict(x).max(), model.kernel_.k2.noise_level * y.var()
 
     def improvement(points):
@@ -195,12 +204,16 @@ def experiments_needed(name, propose, seed, most=MOST):
 
 
 def exploring(seeds=range(FIRST_SEED, FIRST_SEED + 20), methods=(ours, ours_by_fives, gaussian_process)):
-    print(f"Experiments in all: median, mean with a miss counted as {MOST}, and misses. Noise is {NOISE:.0%} of the spread.")
+    print(
+        f"Experiments in all: median, mean with a miss counted as {MOST}, and misses. Noise is {NOISE:.0%} of the spread."
+    )
     print("| Function | Random search |", " | ".join(method.__name__.replace("_", " ") for method in methods), "|")
     print("|---" * (2 + len(methods)) + "|")
     for name in STANDARD:
         chance = [experiments_needed(name, at_random, seed, 5000) for seed in range(200)]
-        cells = [f"{np.median(chance):g}, {np.mean(np.minimum(chance, MOST)):.1f}, {np.mean(np.array(chance) > MOST):.0%}"]
+        cells = [
+            f"{np.median(chance):g}, {np.mean(np.minimum(chance, MOST)):.1f}, {np.mean(np.array(chance) > MOST):.0%}"
+        ]
         for method in methods:
             needed = np.array([experiments_needed(name, method, seed) for seed in seeds])
             cells.append(f"{np.median(needed):g}, {np.minimum(needed, MOST).mean():.1f}, {np.mean(needed > MOST):.0%}")
@@ -211,7 +224,13 @@ def suggesting():
     """Seconds, with the model already fitted. The first call also works out the model's limits."""
     print("| Rows x columns | Fit | First MODEL_SUGGEST | With other limits | MODEL_EFFECT |\n|---|---|---|---|---|")
     _suggested(*(lambda x: (x, _friedman(x)))(np.random.RandomState(0).uniform(size=(400, 5))))
-    for fit, rows in ((udfs.SVR_FIT, 100), (udfs.SVR_FIT, 1000), (udfs.SVR_FIT, 10_000), (udfs.OLS_FIT, 1000), (udfs.OLS_FIT, 10_000)):
+    for fit, rows in (
+        (udfs.SVR_FIT, 100),
+        (udfs.SVR_FIT, 1000),
+        (udfs.SVR_FIT, 10_000),
+        (udfs.OLS_FIT, 1000),
+        (udfs.OLS_FIT, 10_000),
+    ):
         random = np.random.RandomState(FIRST_SEED)
         x = random.uniform(size=(rows, 10))
         known_y, known_x = _cells(x, _friedman(x) + random.normal(size=rows))

@@ -240,3 +240,13 @@ def test_a_file_that_appears_during_the_fit_is_not_replaced(run, tmp_path, monke
     monkeypatch.setattr("xlregress.cli.job.read_table", read_while_another_writes)
     assert "--force" in run("ols", CROPS_CSV, "--y", "height", "--out", "report.xlsx", fails=True)
     assert (tmp_path / "report.xlsx").read_text() == "theirs"
+
+
+def test_suggestions(run):
+    words = ["ols", CROPS_CSV, "--y", "height", "--suggest", "max", "--limits", "fed weekly=1", "--options", "count=1"]
+    [best] = json.loads(run(*words, "--json"))["suggestions"]
+    assert best["inputs"] == {"fed fortnightly": 0, "fed weekly": 1, "long daylight": 1}
+    assert best["lower"] < best["prediction"] == pytest.approx(60 + 1 / 3)
+    assert "60.3333" in run(*words, "--out", "report.xlsx")
+    assert list(openpyxl.load_workbook("report.xlsx")["Suggestions"].values)[-1][:3] == (0, 1, 1)
+    assert "--suggest" in run(*words[:4], *words[6:8], fails=True)

@@ -81,6 +81,10 @@ def nearly_right_arguments(name, rng):
     by_parameter = {
         "options": lambda: options(name),
         "model": model,
+        "other_model": lambda: rng.choice([None, None, model()]),
+        "column": lambda: rng.choice(["c0", 1.0, "1|2", "c1|c0", scalar()]),
+        "goal": lambda: rng.choice(["max", "min", scalar()]),
+        "limits": lambda: rng.choice([None, None, "c0<=1", "c0+c1=2", "c0/c1>1", "c1=a", "y<3", "x1=1|2", scalar()]),
         "order": lambda: rng.choice([None, "newest_first", spoiled(dates, rng, share)]),
         "item": lambda: rng.choice([None, "r2", "notes", "dual", "coefficients", "acf", "vif"]),
         "new_x": lambda: rng.choice([spoiled(x, rng, 0.2), spoiled(x, rng, share), 2.0, None]),

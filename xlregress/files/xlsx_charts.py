@@ -37,7 +37,7 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
         x, y = y | {"label_position": "next_to"}, x | {"reverse": True, "crossing": "max"}
     made.set_x_axis(x)
     made.set_y_axis(y)
-    if chart.kind == "line":
+    if chart.kind == "line" and chart.x.step != 1:
         # Left to itself, a spreadsheet slants dates until they are as tall as the plot, and at an angle of exactly 0
         # LibreOffice piles them up. This is the file's least angle, a 60,000th of a degree, which no option can set.
         made.x_axis["num_font"]["rotation"] = 1

@@ -84,8 +84,8 @@ def direction(analysis: Regression, curve: Curve) -> str:
         )
         gap = in_words(np.ptp(averages))
         return say(
-            f'Among the levels of {x}, {y} is highest for "{best}", and {gap} lower for "{worst}".',
-            f"{y}は、{x}が「{best}」のとき最も高く、「{worst}」ではそれより {gap} 低くなります。",
+            f'Among the levels of {x}, predicted {y} is highest for "{best}", and {gap} lower for "{worst}".',
+            f"{y}の予測値は、{x}が「{best}」のとき最も高く、「{worst}」ではそれより {gap} 低くなります。",
         )
     low, high = np.nanquantile(data.x[:, at], [0.05, 0.95], method="nearest")
     if (inner := (low <= values) & (values <= high)).sum() >= 5:
@@ -99,8 +99,8 @@ def direction(analysis: Regression, curve: Curve) -> str:
             for each in values
         ]
     start = say(
-        f"As {x} goes from {labels[0]} to {labels[-1]}, {y} ",
-        f"{x}を {labels[0]} から {labels[-1]} まで増やすと、{y}は",
+        f"As {x} goes from {labels[0]} to {labels[-1]}, predicted {y} ",
+        f"{x}を {labels[0]} から {labels[-1]} まで増やすと、{y}の予測値は",
     )
     return start + _shape(values, averages, labels)
 
@@ -130,5 +130,5 @@ def _shape(values: Floats, averages: Floats, labels: list[str]) -> str:
     size, most = in_words(abs(change)), int(np.argmax((averages - averages[0]) / change >= 1 - _SLIGHT))
     text = say(f"{'rises' if change > 0 else 'falls'} by {size}", f" {size} {'上' if change > 0 else '下'}がります")
     if values[most] - values[0] < np.ptp(values) / 2:
-        text += say(f", most of it by {labels[most]}", f"（その大半は {labels[most]} まで）")
+        text += say(f", mostly between {labels[0]} and {labels[most]}", f"（その大半は {labels[most]} まで）")
     return text + say(".", "。")

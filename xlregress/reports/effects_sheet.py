@@ -46,9 +46,15 @@ def effects_sheet(name: str, analysis: Regression, curves: Sequence[Curve], word
         )
         page.paragraph(doubt, Style("warning"))
     page.paragraph(_explanation(len(analysis.data.y)) if curves else "", NOTE)
+    wavelengths = spectrum(analysis)
+    bands = say(
+        "Neighbouring wavelengths carry the same information, so importance is measured for bands of them.",
+        "隣り合う波長は同じ情報を持つため、重要度は波長帯ごとに求めています。",
+    )
+    page.paragraph(bands * bool(wavelengths and analysis.importance), NOTE)
     page.row += 1
     figures = _Figures(page)
-    rows = [[chart] for chart in _spectrum_charts(analysis, figures)]
+    rows = [[chart] for chart in _spectrum_charts(analysis, wavelengths, figures)]
     if curves:
         every = np.concatenate([curve.averages for curve in curves])
         # Room under the lowest curve, for the marks.
@@ -110,8 +116,8 @@ def _chart(analysis: Regression, curve: Curve, y_axis: Axis, figures: _Figures) 
     )
 
 
-def _spectrum_charts(analysis: Regression, figures: _Figures) -> list[Chart]:
-    if not (wavelengths := spectrum(analysis)):
+def _spectrum_charts(analysis: Regression, wavelengths: dict[int, float], figures: _Figures) -> list[Chart]:
+    if not wavelengths:
         return []
     data, along = analysis.data, np.array(list(wavelengths.values()))
     x_axis = round_axis(say("Wavelength, as in the headers", "波長（見出しの数値）"), along)

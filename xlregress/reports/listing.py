@@ -92,7 +92,14 @@ def listing_sheet(
     # Centred, as a filter's button would cover the end of a header at the right.
     page.header([each.header for each in columns], *[NUMBER_HEADER._replace(align="center")] * 2)
     top = page.row
-    styles = (Style(number_format=each.number_format) for each in columns)
+    # Text at the left would touch the number before it.
+    is_centred = [
+        not at or any(isinstance(cell, str) and cell for cell in each.cells[:20]) for at, each in enumerate(columns)
+    ]
+    styles = (
+        Style("body", each.number_format, "center" if centred else None)
+        for each, centred in zip(columns, is_centred, strict=True)
+    )
     page.rows(list(zip(*(each.cells for each in columns), strict=True)), *styles)
     return page.sheet(
         frozen_rows=top,

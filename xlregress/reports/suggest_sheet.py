@@ -152,7 +152,7 @@ def _results(page: Page, data: Dataset, wish: Wish, working: Area, values: Table
 
 def _note(data: Dataset) -> str:
     note = say(
-        "Suggestions stay inside each column's range, and whole numbers stay whole. The limits around a prediction are for one new measurement.",
+        "Suggestions stay inside each column's range, and whole numbers stay whole. Lower and Upper are for one new measurement.",
         "提案は各列の範囲内に収め、整数の列は整数のままにします。下限と上限は、新たに 1 回測定した値の予測区間です。",
     )
     if kept := "; ".join(each.text for each in patterns(data.blueprint.predictors, np.unique(data.x, axis=0))):

@@ -54,7 +54,7 @@ def sheets() -> list[Sheet]:
     sheet.put("A2", [[note] for note in notes], NOTE)
     time = say("time (min)", "時間（分）")
     header = [say("run", "番号"), say("temperature (°C)", "温度（℃）"), time, say("catalyst (mol%)", "触媒（mol%）")]
-    sheet.put("A5", [[*header, say("solvent", "溶媒"), say("yield (%)", "収率（%）")]], NUMBER_HEADER)
+    sheet.put("A5", [[*header, say("solvent", "溶媒"), say("product (g)", "収量（g）")]], NUMBER_HEADER)
     right = Style(align="right")
     sheet.put("A6", experiments(), BODY, BODY, BODY, Style(number_format="0.0"), right, Style(number_format="0.0"))
     sheet.put(f"A{6 + COUNT}", [[""] * 6] * _ROOM, Style("input", align="right"))

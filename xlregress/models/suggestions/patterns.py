@@ -1,4 +1,4 @@
-"""What the rows show about columns that go together: constant sums, other exact relations, and either-or columns."""
+"""What the rows show about columns that go together: constant sums, other exact relations, and parts of a whole."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,7 @@ from xlregress.table import Floats
 # A sum is constant if it varies by less than this share of what its parts do. Shares are often typed rounded.
 _ROUNDING = 0.03
 _EXACT = 1e-9
+_TELLING_ROWS = 4  # A bound is believed if this many rows would pass it, were the columns independent.
 _SPARE_ROWS = 3  # With fewer rows than this beyond its columns, a relation can hold by chance.
 
 
@@ -32,10 +33,11 @@ def patterns(predictors: Sequence[Predictor], x: Floats) -> list[Rule]:
             low = high = round(low, 9 - math.floor(math.log10((np.abs(x) @ np.abs(weights)).max()))) + 0.0
         rule = Rule("", weights, low, high)
         found.append(rule._replace(text=f"{_sum_text(predictors, weights)}={usual_total(rule):g}"))
-    for run in _either_or(x, varying):
-        weights = np.isin(np.arange(len(predictors)), run).astype(float)
-        if (x @ weights).min() == 0:
-            found.append(Rule(f"{_sum_text(predictors, weights)}<=1", weights, -math.inf, 1.0))
+    unbound = [at for at in varying if x[:, at].min() >= 0 and not any(rule.weights[at] for rule in found)]
+    for whole in (1.0, 100.0):
+        for run in _parts_of(whole, x, unbound):
+            weights = np.isin(np.arange(len(predictors)), run).astype(float)
+            found.append(Rule(f"{_sum_text(predictors, weights)}<={whole:g}", weights, -math.inf, whole))
     return found
 
 
@@ -84,15 +86,20 @@ def _adjacent_sums(centred: Floats, sizes: Floats) -> Iterator[Floats]:
             free = stop
 
 
-def _either_or(x: Floats, varying: Sequence[int]) -> list[list[int]]:
-    """Neighbouring columns of 0 and 1 that are never 1 together: one choice, spread over several columns."""
-    runs: list[list[int]] = []
-    for at in (at for at in varying if np.isin(x[:, at], (0, 1)).all()):
-        if runs and runs[-1][-1] == at - 1 and x[:, [*runs[-1], at]].sum(axis=1).max() == 1:
-            runs[-1].append(at)
-        else:
-            runs.append([at])
-    return [run for run in runs if len(run) > 1]
+def _parts_of(whole: float, x: Floats, columns: Sequence[int]) -> Iterator[range]:
+    """Neighbours that never add up to more than a whole: a mixture less one part, or one choice as columns of 0 and 1."""
+    reached, random = 0, np.random.RandomState(0)
+    for start in columns:
+        stop, totals = start, np.zeros(len(x))
+        while stop in columns and (totals := totals + x[:, stop]).max() <= whole * (1 + _EXACT):
+            stop += 1
+        if stop > max(reached, start + 1):
+            parts = x[:, start:stop]
+            shuffled = np.take_along_axis(parts, random.randint(len(x), size=(2000, stop - start)), axis=0)
+            is_choice = whole == 1 and np.isin(parts, (0, 1)).all()
+            if is_choice or len(x) * np.mean(shuffled.sum(axis=1) > whole) >= _TELLING_ROWS:
+                reached = stop
+                yield range(start, stop)
 
 
 def _sum_text(predictors: Sequence[Predictor], weights: Floats) -> str:

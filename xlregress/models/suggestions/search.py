@@ -117,7 +117,9 @@ class Search:
             # Straight out to the edge of its ground.
             distances = self._distances(x, chosen)[:, None]
             stretch = np.maximum(1.03 * self.radius / np.maximum(distances, self.radius / 1000), 1)
-            x = np.where(self.space.is_level | (self.relevance < _NO_EFFECT) | (stretch == 1), x, chosen + (x - chosen) * stretch)
+            x = np.where(
+                self.space.is_level | (self.relevance < _NO_EFFECT) | (stretch == 1), x, chosen + (x - chosen) * stretch
+            )
         x = self.space.settle(x, self.random)
         kept = self.space.holds(x) & (x != parents).any(axis=1)
         found = Cases(x[kept], self.judge(x[kept]) if kept.any() else self.seen.marks[:0])

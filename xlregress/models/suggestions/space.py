@@ -145,6 +145,10 @@ def _steps(x: Floats, low: Floats, high: Floats, is_whole: Mask) -> Floats:
     crowded = 10 * (np.nanmedian(x, axis=0) - np.nanmin(x, axis=0))
     spans = np.where(crowded > 0, np.minimum(high - low, crowded), high - low)
     steps = 10.0 ** np.floor(np.log10(np.where(spans > 0, spans / _STEPS, 1)))
+    # One digit more than the rows were typed with is as fine as anyone will set a column.
+    for digits in (3, 2, 1):
+        is_typed = np.count_nonzero(np.abs(np.round(x, digits) - x) > 1e-12, axis=0) == 0
+        steps = np.where(is_typed & (spans >= 10.0**-digits), np.maximum(steps, 10.0 ** -(digits + 1)), steps)
     return np.where(is_whole, np.maximum(steps, 1), steps)
 
 
