@@ -23,7 +23,7 @@ def suggestions(excel):
     return [row[1:] for row in excel.read("A1:F40") if isinstance(row[0], float)]
 
 
-def test_the_suggestions_follow_the_cells(excel):
+def test_the_button_adds_suggestions(excel):
     excel.answers = [None, "best", None]
     assert excel.press("Suggest") is None
     assert 'The goal is "best"' in excel.prompts[-1]
@@ -31,9 +31,14 @@ def test_the_suggestions_follow_the_cells(excel):
     excel.do('Worksheets("Suggest").Activate')
     assert len(found := suggestions(excel)) == 5 and found[0][3] > 90
 
+
+def test_the_suggestions_follow_the_cells(excel):
+    # The simulation drops array formulas from a sheet that it copies. This setting leaves the sheets where they opened.
+    excel.book.rounds_to_display = True
+    excel.answers = [None, "max"]
+    assert "new workbook" in excel.press("Suggest")
     excel.fill(cell_beside(excel, "Limits"), [["heat<=70"], ["time=60"]])
     excel.fill(cell_beside(excel, "How many"), [[2.0]])
-    print(excel.read('A1:N25'))
     [(predicted, lower, upper, *inputs), _] = suggestions(excel)
     assert inputs[0] <= 70 and inputs[1] == 60
     assert lower < inputs[0] + 30 < upper and lower < predicted < upper

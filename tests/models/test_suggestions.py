@@ -154,7 +154,7 @@ def test_a_target_is_met_in_different_ways(blend):
     found = suggested(*blend[:2], 4.0)
     np.testing.assert_allclose(found["Predicted y"], 4, atol=0.02)
     cases = np.column_stack(
-        [found["a"] / 80, found["heat"] / 100, *(found["site"] == each for each in ("North", "South"))]
+        [found["a"] / 80, found["b"] / 80, found["heat"] / 100, *(found["site"] == each for each in ("North", "South"))]
     )
     assert min(np.linalg.norm(one - other) for one, other in combinations(cases, 2)) > 0.1
 

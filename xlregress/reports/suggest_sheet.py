@@ -11,7 +11,7 @@ from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import shortened
 from xlregress.models.coefficients import limit_labels
 from xlregress.models.suggestions import Goal, patterns
-from xlregress.reports.figures import date_format, in_words, spread_format
+from xlregress.reports.figures import date_format, spread_format
 from xlregress.reports.page import PAGE_WIDTH, Page, width_for
 from xlregress.reports.sheet import (
     BODY,
@@ -79,7 +79,7 @@ def _choices(page: Page, data: Dataset, wish: Wish) -> list[Area]:
     examples = [
         f"{shortened(each.name)}={shortened(each.levels[0])}"
         if each.levels
-        else f"{shortened(each.name)}<={in_words(np.nanmedian(values)).replace(',', '')}"
+        else f"{shortened(each.name)}<={np.nanquantile(values, 0.5, method='lower'):g}"
         for each, values in zip(data.blueprint.predictors[:2], data.x.T, strict=False)
     ]
     rows: list[tuple[str, Cell, str]] = [
