@@ -37,8 +37,8 @@ Rows = Annotated[
     Argument(
         read_grid,
         Words(
-            "The rows to predict; with headers, columns are matched by name. For an AR model, a number of steps.",
-            "予測する行。見出しがあれば列を名前で対応付けます。AR モデルでは予測する期数。",
+            "The rows to predict; with headers, columns are matched by name. For a series, a number of steps, or its future drivers.",
+            "予測する行。見出しがあれば列を名前で対応付けます。時系列では予測する期数か、要因の将来の値。",
         ),
     ),
 ]
@@ -84,10 +84,10 @@ def row_model(model: Grid) -> RowModel:
 
 @worksheet_function(
     example="=MODEL_PREDICT(SVR_FIT(D1:D13, A1:C13), A15:C18)",
-    ja="モデルの表を使って、new_x の各行の y を予測します。AR モデルでは new_x 期先までを予測します。",
+    ja="モデルの表を使って、new_x の各行の y を予測します。時系列では new_x 期先までを予測します。",
 )
 def model_predict(model: Model, new_x: Rows, options: ToPredict) -> Table:
-    """Predicts y for each row of new_x from a model table. An AR model forecasts new_x steps."""
+    """Predicts y for each row of new_x from a model table. A series' model forecasts new_x steps."""
     return _opened(model).answer(new_x, options[0].headers, options[1])
 
 
