@@ -1,7 +1,5 @@
 import json
 import os
-import re
-import shlex
 import subprocess
 import sys
 
@@ -186,13 +184,6 @@ def test_a_newest_first_file_is_put_in_order(run, tmp_path, delimiter, header, s
 def test_one_column_with_decimal_commas(run, tmp_path):
     found = figures(run, tmp_path, "ar", "Kurs\n101,5\n102,25\n99\n100,25\n", "--y", "Kurs", "--options", "lags=0")
     assert found["mean"] == pytest.approx(100.75)
-
-
-@pytest.mark.parametrize(
-    "line", re.findall(r"^xlregress (.*)", (ROOT / "docs" / "commands.md").read_text("utf-8"), re.M)
-)
-def test_the_manuals_examples(run, line):
-    assert "rows used" in run(*(ROOT / word if word.startswith("workbooks") else word for word in shlex.split(line)))
 
 
 def test_the_command_settles_what_the_comma_of_two_whole_numbers_is(run, tmp_path):

@@ -1,85 +1,96 @@
-"""docs/functions.md is written from the declarations, with each example's real result."""
+"""docs/functions.md is written from the declarations, and every example on it is run."""
+
+import pytest
 
 from tests.snapshots import check_current
 from xlregress.functions import FUNCTIONS
 from xlregress.functions.examples import evaluate
-from xlregress.worksheet.declaration import declared_options
+from xlregress.kinds import KINDS
+from xlregress.table import ExcelError
 
-INTRODUCTION = """# Function reference
+INTRODUCTION = """# Functions and options
 
-Written from the code by `tests/functions/test_reference.py`, which runs every example. The examples use the sheet
-that the ribbon's **Help** button opens:
-
-| Cells | Content |
-|---|---|
-| A1:D13 | The article's crops, with headers: three predictors, and the height in D |
-| A15:C18 | Three new rows, with headers |
-| F1:G121 | Dates and generated prices, with headers |
-| I2:I25, J2:J13, K2:K13 | The crops' optimal `a`, and the kernel columns of rows 1 and 4 |
-
-A failure is an Excel error with its reason in the cell to the right. A function that returns one number gives the
-error alone, and `XLREGRESS_ABOUT()` has the reason. In Excel 2016 and 2019, select the result's range and enter the
-formula with Ctrl+Shift+Enter.
+Written from the code by `tests/functions/test_reference.py`. The ribbon's **Help** button opens a working example of
+each function. A failure is an Excel error with its reason in the cell to the right. A function that returns one number
+gives the error alone, and `XLREGRESS_ABOUT()` has the reason.
 """
 OPTIONS = """
 ## Options
 
-Options are text, such as `"C=40; epsilon=0.1; scale=no"`, or a range of keys beside values. Keys ignore case. Lists
-use `|`, as a comma may be a decimal mark: `C=0,5` is a half. A column is named by its header or its number.
-
-| Key | Default | Meaning |
-|---|---|---|
+Options are text, such as `"C=40; scale=no"`, or a range of keys beside values. Keys ignore case. Lists use `|`, as a
+comma may be a decimal mark. A column is named by its header or its number. Defaults are in bold. `steps` and `by`
+are for the Forecast button and command.
 """
-# Searches and versions may differ between machines.
-NOT_SHOWN = {"XLREGRESS_ABOUT", "SVR_TUNE"}
+FAMILIES = {
+    "SVR and least squares": ("SVR_", "OLS_"),
+    "Using a model": ("MODEL_",),
+    "Series": ("SERIES_", "AR", "LOG_"),
+    "The article's sheet": (),
+    "Help": ("XLREGRESS_",),
+}
+# By the part of the package that declares an option.
+TOPICS = {
+    "inputs": "Reading a table",
+    "models": "Predicting, testing and suggesting",
+    "functions": "Predicting, testing and suggesting",
+    "kinds.svr": "SVR",
+    "kinds.ols": "Least squares",
+    "kinds.series": "Forecasts",
+    "kinds.ar": "Autoregression",
+}
 
 
-def shown(cell):
-    return f"{round(cell, 9) + 0.0:.6g}" if isinstance(cell, float) else str(cell).replace("|", "\\|")
+def family_of(function):
+    if function.body.__module__.endswith(".article"):
+        return "The article's sheet"
+    return next(family for family, starts in FAMILIES.items() if function.name.startswith(starts))
 
 
-def default_of(option):
-    if isinstance(option.default, bool):
-        return "yes" if option.default else "no"
-    return "" if option.default in ((), None) else option.default
+def signature(function):
+    names = (f"[{name}]" if kind.optional else name for name, kind in function.parameters.items())
+    return f"{function.name}({', '.join(names)})"
 
 
-def result_of(function):
-    result = evaluate(function.example)
-    if isinstance(result, float):
-        return f"gives {shown(result)}.\n"
-    if function.name.endswith("_FIT"):
-        items = ", ".join(f"`{item}`" for [item] in FUNCTIONS["MODEL_INFO"](result))
-        return f"gives a [model table](models.md), whose `MODEL_INFO` items are {items}.\n"
-    rows = [[*map(shown, row[:6]), *"…" * (len(row) > 6)] for row in result[: 7 if len(result) <= 7 else 3]]
-    lines = [[""] * len(rows[0]), ["---"] * len(rows[0]), *rows, *[["…"]] * (len(result) > 7)]
-    return "gives\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def function_sections():
+    """Each argument is explained where it first has its meaning."""
+    text, explained = "", set()
+    for family, starts in FAMILIES.items():
+        functions = [function for function in FUNCTIONS.values() if family_of(function) == family]
+        functions.sort(key=lambda function: [not function.name.startswith(start) for start in starts])
+        text += f"\n## {family}\n\n" + "".join(f"- `{signature(each)}`: {each.help.en}\n" for each in functions)
+        meanings = {}
+        for name, kind in (pair for function in functions for pair in function.parameters.items()):
+            if not kind.options:
+                meanings.setdefault(name, kind.help.en.removeprefix("Optional. "))
+        new = [f"- `{name}`: {meaning}\n" for name, meaning in meanings.items() if (name, meaning) not in explained]
+        text += f"\nArguments:\n\n{''.join(new)}" * bool(new)
+        explained |= set(meanings.items())
+    return text
 
 
-def section(function):
-    signature = ", ".join(f"[{name}]" if kind.optional else name for name, kind in function.parameters.items())
-    text = f"\n## {function.name}\n\n`{function.name}({signature})`\n\n{function.help.en}\n\n"
-    for name, kind in function.parameters.items():
-        keys = ", ".join(f"`{key}`" for key in dict.fromkeys(key for each in kind.options for key in each.declared()))
-        text += f"- `{name}`: {f'Optional. [Keys](#options): {keys}.' if keys else kind.help.en}\n"
-    return text if function.name in NOT_SHOWN else f"{text}\n`{function.example}` {result_of(function)}"
+def option_line(option):
+    default = {True: "yes", False: "no"}[option.default] if isinstance(option.default, bool) else option.default
+    shown = "" if default in ("", (), None) else f" (**{default}**)"
+    return f"- `{option.name}`{shown}: {option.metadata['help'].en}\n"
+
+
+def option_sections():
+    taken = [each for function in FUNCTIONS.values() for kind in function.parameters.values() for each in kind.options]
+    topics = {topic: {} for topic in TOPICS.values()}
+    for base in dict.fromkeys(
+        base for each in (*taken, *(kind.options for kind in KINDS)) for base in each.__mro__[:-1]
+    ):
+        topic = next(topic for part, topic in TOPICS.items() if base.__module__.startswith(f"xlregress.{part}"))
+        own = [option for key, option in base.declared().items() if key in vars(base).get("__annotations__", ())]
+        topics[topic] |= dict.fromkeys(map(option_line, own))
+    return "".join(f"\n### {topic}\n\n{''.join(sorted(lines, key=str.casefold))}" for topic, lines in topics.items())
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_the_example_runs(name):
+    result = evaluate(FUNCTIONS[name].example)
+    assert isinstance(result, float) or not isinstance(result[0][0], ExcelError)
 
 
 def test_the_reference_is_current():
-    families = {"SVR_": "SVR", "OLS_": "OLS", "MODEL_": "Models", "SERIES_": "Forecasts", "AR": "AR", "LOG_": "AR"}
-    by_family = {family: [] for family in (*families.values(), "The article's sheet", "Help")}
-    for name, function in FUNCTIONS.items():
-        module = function.body.__module__.rpartition(".")[2]
-        special = {"article": "The article's sheet", "about": "Help"}.get(module)
-        by_family[special or next(family for start, family in families.items() if name.startswith(start))].append(
-            function
-        )
-    contents = "\n| For | Functions |\n|---|---|\n" + "".join(
-        f"| {family} | {', '.join(f'[{each.name}](#{each.name.lower()})' for each in functions)} |\n"
-        for family, functions in by_family.items()
-    )
-    sections = "".join(section(function) for functions in by_family.values() for function in functions)
-    options = "".join(
-        f"| `{each.name}` | {default_of(each)} | {shown(each.metadata['help'].en)} |\n" for each in declared_options()
-    )
-    check_current("docs/functions.md", INTRODUCTION + contents + sections + OPTIONS + options)
+    check_current("docs/functions.md", INTRODUCTION + function_sections() + OPTIONS + option_sections())
