@@ -16,6 +16,7 @@ from xlregress.host import calling_from, say
 from xlregress.inputs.grid import read_grid
 from xlregress.kinds import series, svr
 from xlregress.reports.analysis import Request
+from xlregress.reports.sheet import ArrayFormula, Formula
 from xlregress.sample_data import generated_sales
 from xlregress.samples import experiments, flats
 
@@ -28,7 +29,20 @@ def report(kind, name, rows, y):
 
 
 def down_to_chart(sheet, index):
-    return replace(sheet, printed_rows=sheet.charts[index].cells.bottom + 1)
+    return replace(sheet, charts=sheet.charts[: index + 1], printed_rows=sheet.charts[index].cells.bottom + 1)
+
+
+def as_saved(sheet):
+    """LibreOffice has no add-in to calculate with, so it gets the values that the workbook saves."""
+
+    def value(cell):
+        return (
+            cell.values[0][0] if isinstance(cell, ArrayFormula) else cell.value if isinstance(cell, Formula) else cell
+        )
+
+    return replace(
+        sheet, blocks=[block._replace(rows=[list(map(value, row)) for row in block.rows]) for block in sheet.blocks]
+    )
 
 
 def pictures():
@@ -40,11 +54,11 @@ def pictures():
     sales = series.KIND.analyse(Request(table, header[1], series.KIND.options(), header[0])).sheets()
     trials = experiments.sheets()
     return [
-        ("predict", down_to_chart(rents[0], 0), rents),
+        ("predict", down_to_chart(rents[0], 1), rents),
         ("hand-over", replace(rents[1], printed_rows=12), rents),
         ("explain", down_to_chart(rents[2], 3), rents),
         ("forecast", down_to_chart(sales[0], 0), sales),
-        ("experiment", replace(trials[1], printed_rows=21), trials),
+        ("experiment", replace(as_saved(trials[1]), printed_rows=21), trials),
     ]
 
 

@@ -1,4 +1,4 @@
-"""The automatic forecast, on arrays of floats. docs/forecasting.md describes the model.
+"""The automatic forecast, on arrays of floats. docs/methods/forecasting.md describes the model.
 
 A series is its values at even steps, with NaN for a hole. Drivers are a column each, with a row for each step.
 """

@@ -1,4 +1,4 @@
-"""Epsilon support vector regression. docs/svr-solver.md describes the method."""
+"""Epsilon support vector regression. docs/methods/svr-solver.md describes the method."""
 
 import numpy as np
 
