@@ -182,3 +182,10 @@ def test_known_rows_leave_out_units_totals_and_skipped_rows():
     rows = [HEADER[:3], [None, "kg", "kg"], *(row[:3] for row in BODY), ["Total", A.sum(), B.sum()]]
     known = table().blueprint.known_rows(read_grid(rows, "known_x"), TableOptions(skip_rows=(3,)))
     assert_array_equal(known, np.column_stack([A, B])[1:])
+
+
+@pytest.mark.parametrize("first", ["2022年", "Growth", None])
+def test_a_row_that_is_not_dated_like_the_rest_can_be_skipped(first):
+    case = dated(["期"], [(first,), *((f"2023年{month}月",) for month in range(1, 13))], [95.5, *SERIES])
+    assert "skip_rows=2" in reason(calculated(case))
+    assert calculated(case, "skip_rows=2") == pytest.approx(case.expected, abs=6e-5)

@@ -11,9 +11,9 @@ from xlregress.inputs.blueprint import Blueprint, NewRows, Predictor
 from xlregress.inputs.body import Body
 from xlregress.inputs.grid import Grid, check_cell_count
 from xlregress.inputs.layout import check_column_count, side_by_side
-from xlregress.inputs.ordering import holds_dates, row_times
 from xlregress.inputs.predictors import learn_predictors, no_predictor
 from xlregress.inputs.table_options import TableOptions
+from xlregress.inputs.times import holds_dates, row_times
 from xlregress.table import Floats, Indices, Mask
 
 _LONGEST_ADVICE = 100  # A message must fit the 255 characters of a cell.

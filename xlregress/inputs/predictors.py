@@ -11,16 +11,16 @@ from xlregress.inputs.blueprint import Predictor
 from xlregress.inputs.body import Body
 from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.column import Column, plain_columns
-from xlregress.inputs.ordering import are_typed_dates
 from xlregress.inputs.table_options import TableOptions
 from xlregress.inputs.text import folded, is_gap, share_a_unit
+from xlregress.inputs.times import are_typed_dates
 from xlregress.table import Floats
 
 _MANY_LEVELS = 20
 _TELLING_ROWS = 200
 _IDENTIFIER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?id|row ?names?|unnamed: 0|.*番号|連番")
 _COUNTER = re.compile(
-    r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row|case|subject|sample)\.?|.*id|serial|s/n|#|番|順"
+    r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row|case|subject|sample|run|実験)\.?|.*id|serial|s/n|#|番|順"
 )
 
 

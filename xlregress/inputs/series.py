@@ -17,13 +17,14 @@ from xlregress.inputs.calendars import Calendar, decoded
 from xlregress.inputs.column import Column
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.dates import utc_offset
-from xlregress.inputs.grid import Grid
-from xlregress.inputs.head import SLIP, kind_of
+from xlregress.inputs.grid import Grid, runs
+from xlregress.inputs.head import DATE, SLIP, kind_of
 from xlregress.inputs.layout import Layout, as_column, side_by_side
-from xlregress.inputs.ordering import Order, direction_named, direction_of, find_order, typed_as_dates
+from xlregress.inputs.ordering import direction_named, direction_of, find_order
 from xlregress.inputs.periods import as_periods
 from xlregress.inputs.spacing import Spacing, find_spacing
 from xlregress.inputs.table_options import ReadOptions, SeriesOptions, TableOptions
+from xlregress.inputs.times import Order, typed_as_dates
 from xlregress.inputs.values import not_a_vector
 from xlregress.table import SHEET_ROWS, Floats, Indices
 
@@ -215,25 +216,33 @@ def _in_time(dated: Column, places: Indices, top: int, options: ReadOptions) -> 
     # A remark under the table stands in no row with a value, so only those rows must hold dates.
     with_value = replace(dated, rows=places + top)
     with_value.check_formulas()
-    for at in np.flatnonzero(np.isnan(with_value.usable_numbers()))[:1].tolist():
-        if kind_of(shown := with_value.shown(at)) >= SLIP:
+    kinds, usable = np.array([*map(kind_of, with_value.texts)])[with_value.slots], with_value.usable_numbers()
+    is_blank = with_value.gaps(among_numbers=True)
+    # Official statistics give years above their months.
+    is_year = (np.abs(usable - 2000) < 100) & (kinds != DATE) & np.any((kinds == DATE) & (usable > 10_000))
+    is_undated = is_blank | (np.isnan(usable) & (kinds >= SLIP)) | is_year
+    for at in np.flatnonzero(is_undated)[:1].tolist():
+        where, shown = with_value.where(at), with_value.shown(at)
+        skip = "skip_rows=" + "|".join(runs(places[is_undated] + top + dated.grid.first_row)[:9])
+        en = "there is no date for the value beside it" if is_blank[at] else f'"{shown}" is not a date like the others'
+        ja = "値に対応する日付がありません" if is_blank[at] else f"「{shown}」は、ほかと同じ形の日付として読めません"
+        if is_undated.all():
             raise UserError(
-                f'{with_value.where(at)}: "{shown}" is not a date with a year. Write it as 2024-01-05, or give the '
+                f'{where}: "{shown}" is not a date with a year. Write it as 2024-01-05, or give the '
                 "order as oldest_first or newest_first.",
-                f"{with_value.where(at)}: 「{shown}」は年を含む日付として読めません。2024-01-05 のように書くか、"
+                f"{where}: 「{shown}」は年を含む日付として読めません。2024-01-05 のように書くか、"
                 "order を oldest_first か newest_first にしてください。",
             )
+        raise UserError(
+            f"{where}: {en}. Enter the date, or add the option {skip}",
+            f"{where}: {ja}。日付を入れるか、オプション {skip} を加えてください。",
+        )
     if not options.as_is:
         doubts.check_swapped_dates(with_value)
     stamps = with_value.numbers()
     if with_value.has_text:  # Across a change of the clocks, every time is given as the latest one is.
         offsets = np.array([*map(utc_offset, with_value.texts)])[with_value.slots]
         stamps = stamps - (offsets - offsets[np.argmax(stamps)])
-    for place in places[np.isnan(stamps)][:1].tolist():
-        raise UserError(
-            f"{dated.where(place)}: there is no date for the value beside it. Enter the date, or clear the value.",
-            f"{dated.where(place)}: 値に対応する日付がありません。日付を入れるか、値を消してください。",
-        )
     order = np.argsort(stamps, kind="stable")
     stamps, places = stamps[order], places[order]
     for at in np.flatnonzero(np.diff(stamps) <= 1e-14 * np.abs(stamps[1:]))[:1].tolist():

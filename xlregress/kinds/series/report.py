@@ -14,9 +14,10 @@ from xlregress.inputs.grid import shortened
 from xlregress.inputs.head import find_head
 from xlregress.inputs.layout import column_names
 from xlregress.inputs.levels import level_key
-from xlregress.inputs.ordering import direction_named, time_columns
+from xlregress.inputs.ordering import direction_named
 from xlregress.inputs.series import Series
 from xlregress.inputs.table_options import ReadOptions
+from xlregress.inputs.times import time_columns
 from xlregress.kinds.series import saved
 from xlregress.kinds.series.backtesting import Backtest, backtest
 from xlregress.kinds.series.drivers import rows_ahead
