@@ -188,7 +188,7 @@ class _Top:
 
     def _check_first_sample(self, at: int, has_header: bool) -> None:
         """Rows of codes or weights have numbers, but start with a word where the samples have their period."""
-        if not self.y or not has_header or self.options.as_is or self.kinds[at, 0] != WORD:
+        if not self.y or not has_header or self.options.as_is or self.kinds[at, 0] != WORD or not self.telling[at]:
             return
         places = at + np.flatnonzero(self.telling[at:])
         stubs = [folded(self.grid.label(row, 0)) for row in self.rows[places].tolist()]

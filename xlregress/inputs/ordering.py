@@ -108,7 +108,7 @@ def _dated_labels(body: Body, rows: Indices) -> dict[int, Floats]:
         numbers = [numbers_in(label) for label in labels]
         if all(parts and 1900 <= parts[0] <= 2100 for parts in numbers):
             found[index] = np.array([year + sum(rest[:1]) / 100 for year, *rest in numbers])
-        elif all(numbers) and (index == 0 or part_named(body.names[index])):
+        elif len(numbers) > 2 and all(numbers) and (index == 0 or part_named(body.names[index])):
             # With no year, they only show that the rows may be newest first, which this repeat makes an error.
             falls = np.mean([first > second for first, second in pairwise(numbers)])
             found |= {index: np.array([2.0, 1.0, 1.0])} if falls > 0.7 else {}

@@ -5,7 +5,7 @@ import numpy as np
 from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.inputs.grid import shortened
-from xlregress.inputs.ordering import holds_dates
+from xlregress.inputs.times import holds_dates
 from xlregress.models.validation import Validation
 from xlregress.reports.figures import date_axis, round_axis
 from xlregress.reports.plots import Plot
