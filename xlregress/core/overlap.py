@@ -41,16 +41,20 @@ def _clusters(correlations: Floats, rows: int) -> list[list[int]]:
     if rows > count + 5:
         # A total and its parts may be little correlated, but each tells the other exactly once the rest are known.
         precision = np.linalg.inv(correlations + _NO_RIDGE * np.eye(count))
-        sizes = np.sqrt(np.diag(precision))
-        alike = np.maximum(alike, (precision / sizes / sizes[:, None]) ** 4)
-    pairs = alike[np.triu_indices(count, 1)]
+        partial = precision / np.sqrt(np.outer(np.diag(precision), np.diag(precision)))
+        alike = np.maximum(alike, partial**4)  # So that it takes 0.95.
+    alike = np.maximum(alike, alike.T)
+    np.fill_diagonal(alike, -np.inf)
     sets = {column: [column] for column in range(count)}
-    if (pairs >= _TOGETHER).any():
-        from scipy.cluster.hierarchy import linkage
-
-        for at, (left, right, distance, _) in enumerate(linkage(np.maximum(1 - pairs, 0), "average").tolist(), count):
-            if distance <= 1 - _TOGETHER:
-                sets[at] = sorted(sets.pop(int(left)) + sets.pop(int(right)))
+    # Average linkage. Two sets that are each other's nearest can be joined in any order.
+    for start in range(count):
+        while alike[start].max() >= _TOGETHER:
+            one, other = start, int(alike[start].argmax())
+            while alike[other].max() > alike[one, other]:
+                one, other = other, int(alike[other].argmax())
+            alike[one] = alike[:, one] = np.average(alike[[one, other]], 0, [len(sets[one]), len(sets[other])])
+            alike[other] = alike[:, other] = -np.inf
+            sets[one] = sorted(sets[one] + sets.pop(other))
     return list(sets.values())
 
 

@@ -11,6 +11,8 @@ _PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+")
 
 def level_key(label: str) -> str | float:
     """Equal for two spellings of one level or name, such as "Low " and "low.", or "２" and 2."""
+    if label.isascii() and label.isdigit() and len(label) <= 15:  # A column of groups may hold many thousands.
+        return float(label)
     text = folded(label)
     if is_bare_word(text):
         return text

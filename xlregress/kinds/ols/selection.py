@@ -60,7 +60,7 @@ def selection_block(choice: Choice, fit: core.Fit, r2: float) -> Block:
         ratio = max(subset.unexplained, EXACT) / max(found.best.unexplained, EXACT)
         more, change = subset.rank - found.best.rank, rows_used * np.log(ratio)
         share = 1 - (subset.unexplained if fit.is_exact else (1 - r2) * ratio)
-        figures = share, aic + change + 2 * more, bic + change + np.log(rows_used) * more
+        figures = share * (share > EXACT), aic + change + 2 * more, bic + change + np.log(rows_used) * more
         labels = [entry_label(entry, choice.offered.terms.predictors) for entry in choice.entries(subset.members)]
         mark = "◆" * (subset is found.best)
         rows.append(
