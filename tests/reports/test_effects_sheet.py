@@ -23,7 +23,7 @@ def analysis():
 
 def test_the_summary_says_which_way_each_column_goes(analysis):
     said = {line.split('"')[1]: line for line in analysis.summary.directions}
-    assert list(said)[0] == "up" and "idle" not in said
+    assert next(iter(said)) == "up" and "idle" not in said
     assert "rises by 2" in said["up"] and "falls by 1" in said["down"]
     assert 4 < float(said["hill"].split("peak near ")[1].split(",")[0]) < 6
     assert 'highest for "south"' in said["site"]

@@ -18,10 +18,9 @@ _X, _Y = f"$B$5:$E${5 + COUNT + _ROOM}", f"$F$5:$F${5 + COUNT + _ROOM}"
 
 
 def true_yield(temperature: float, minutes: float, catalyst: float, is_toluene: bool) -> float:
-    """Heat and catalyst speed the reaction up, and heat also destroys its product."""
-    forming = 0.028 * math.exp((temperature - 90) / 35) * catalyst**0.6 * (1.35 if is_toluene else 1)
-    decaying = 0.0028 * math.exp((temperature - 90) / 14)
-    return 100 * (1 - math.exp(-forming * minutes)) * math.exp(-decaying * minutes)
+    """A hotter reaction needs less time, and too much of either spoils the product."""
+    heat, time = (temperature - 95) / 40, (minutes - 65) / 50
+    return 72 - 18 * heat**2 - 10 * time**2 - 8 * heat * time + 7 * math.log(catalyst) + 5 * is_toluene
 
 
 def experiments() -> list[list[Cell]]:
@@ -53,8 +52,8 @@ def sheets() -> list[Sheet]:
     ]
     sheet.put("A2", [[note] for note in notes], NOTE)
     time = say("time (min)", "時間（分）")
-    header = [say("run", "番号"), say("temperature (°C)", "温度（℃）"), time, say("catalyst (mol%)", "触媒（mol%）")]
-    sheet.put("A5", [[*header, say("solvent", "溶媒"), say("product (g)", "収量（g）")]], NUMBER_HEADER)
+    header = [say("run", "実験"), say("temperature (°C)", "温度（℃）"), time, say("catalyst (mol%)", "触媒（mol%）")]
+    sheet.put("A5", [[*header, say("solvent", "溶媒"), say("yield (%)", "収率（%）")]], NUMBER_HEADER)
     right = Style(align="right")
     sheet.put("A6", experiments(), BODY, BODY, BODY, Style(number_format="0.0"), right, Style(number_format="0.0"))
     sheet.put(f"A{6 + COUNT}", [[""] * 6] * _ROOM, Style("input", align="right"))

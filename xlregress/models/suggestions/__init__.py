@@ -27,6 +27,7 @@ from xlregress.table import Cell, Floats, Table, number_rows
 __all__ = ["Goal", "SuggestOptions", "best_cases", "case_cells", "patterns", "read_goal", "suggest"]
 
 MOST_COLUMNS = 200
+_TARGET_RELEVANCE = 0.4
 _MOST_STARTS, _RANDOM_STARTS = 2000, 1000
 
 
@@ -93,7 +94,9 @@ def best_cases(
     space, starts = open_space(predictors, x, on_columns, _starting_rows(filled, random), random)
     support = Support(predictors, filled, relevance(model, filled, random))
     judge = Judge(properties, on_predictions, goal, options.explore, support)
-    search = Search(space, judge, np.unique(starts, axis=0), relevance(model, starts, random), random)
+    # A target can be met in several ways, and then a column of little effect is a real choice too.
+    weights = np.maximum(relevance(model, starts, random), _TARGET_RELEVANCE * isinstance(goal, float))
+    search = Search(space, judge, np.unique(starts, axis=0), weights, random)
     cases, marks = search.choose(options.count, faults_may_grow=options.explore)
     if marks[0, 0] > 0:
         raise _out_of_reach(on_predictions, properties, cases[:1])

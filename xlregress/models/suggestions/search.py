@@ -9,7 +9,7 @@ from xlregress import progress
 from xlregress.models.suggestions.space import Space
 from xlregress.table import Floats, Indices, Mask
 
-_BATCH = 320
+_BATCH = 256
 # The climbers in each round: for the best case, and for each further one, which starts from all that was seen.
 _FIRST = (32, 32, 32, 16, 16, 16, 8, 8, 8, 4, 4, 4, 2, 2, 2, 1, 1, 1, 1, 1)
 _FURTHER = (16, 16, 8, 8, 4, 4, 2, 2, 1, 1, 1, 1)
