@@ -1,7 +1,7 @@
 """The manual's formulas and commands run, the figures that it quotes are theirs, and its links lead somewhere.
 
 A formula, written `J4: =...`, runs on the sheet that its page names after linking to a sample workbook.
-A figure in bold must be among the results of its own section, to the digits that it shows.
+A guide's figure in bold must be among the results of its own section, to the digits that it shows.
 """
 
 import re
@@ -85,7 +85,7 @@ def test_the_examples_run_and_give_the_figures_quoted(page, tmp_path, monkeypatc
         if FORMULA.search(section):
             with calling_from("ja" if page.parent.name == "ja" else "en"):
                 numbers += formula_results(section, sample_rows(page), monkeypatch)
-        for figure in FIGURE.findall(section) if numbers else ():
+        for figure in FIGURE.findall(section) if page.parent.name in ("guide", "ja") else ():
             assert any(rounds_to(number, figure) for number in numbers), f"no example gives {figure}"
 
 
