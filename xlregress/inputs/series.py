@@ -98,22 +98,13 @@ class Series:
     def drivers(self, known_x: Grid | None, options: SeriesOptions) -> tuple[Blueprint, Floats]:
         """A row of x for each value, with NaN for gaps. Without `known_x`, the options name columns of the series' table."""
         grid, target, read = self.body.grid, self.body.target, options.to(TableOptions, gaps="fill", time="none")
-        data = Dataset.align(self._cells, known_x, read) if known_x else Dataset.from_table(grid, target, read)
+        data = Dataset.align(self.cells, known_x, read) if known_x else Dataset.from_table(grid, target, read)
         x = np.full((grid.height + 1, data.x.shape[1]), np.nan)
         x[data.rows - grid.first_row] = data.x
         return data.blueprint, x[np.where(self.places < 0, -1, self.places + self.layout.body.start)]
 
-    def ahead(self, blueprint: Blueprint, known_x: Grid | None = None) -> Floats:
-        """The drivers in the rows that follow the last value: of `known_x`, or of the series' table."""
-        grid, places, positions = self.body.grid, self.ahead_places, [each.position for each in blueprint.predictors]
-        if known_x is None:
-            return blueprint.read_at(grid, self.layout, [at + (at >= self.body.target) for at in positions]).x[places]
-        _, beside = side_by_side(self._cells, known_x)
-        x = blueprint.read_at(beside, replace(self.layout, height=beside.height), positions).x
-        return x[self.places[-1] + 1 :] if self.stamps is None and self.places[0] < self.places[-1] else x[places]
-
     @property
-    def _cells(self) -> Grid:
+    def cells(self) -> Grid:
         """The series' column, as long as it was selected."""
         grid = self.body.grid
         return replace(grid.part(columns=[self.body.target]), given=(grid.given[0], 1))

@@ -103,3 +103,15 @@ def test_fit_ar_shows_what_would_do_better(saved):
     [last_season] = [line.split()[-1] for line in text.splitlines() if "Same as last season" in line]
     assert float(last_season) == pytest.approx(np.abs(values[48:] - values[36:60]).mean(), rel=1e-5)
     assert "The automatic forecast's errors were" in text
+
+
+def test_remarks_and_an_earlier_forecast_are_not_drivers(saved):
+    rows = [
+        [month, value, f"remark {'x' * at}", ""]
+        for at, (month, value) in enumerate(zip(MONTHS, sales(36), strict=False))
+    ]
+    file = saved(
+        "a.csv", ["month", "sales", "memo", "plan"], *rows, *([month, "", "soon", 250] for month in MONTHS[36:39])
+    )
+    found = run("forecast", file, "--y", "sales", "--json")
+    assert "effects" not in found and len(found["forecast"]) == 12

@@ -136,7 +136,9 @@ def test_drivers_that_are_missing_are_named():
     assert "no future values" in reason(SERIES_FORECAST(*fitted, 3, None, known))
     assert "no value for 2023-05" in reason(SERIES_FORECAST(*fitted, 6, None, known, rows[60:]))
     assert "no value for 2023-02" in reason(SERIES_FORECAST(*fitted, 2, None, known, [rows[60], [None, "fair"]]))
-    assert "did not see" in reason(SERIES_FORECAST(*fitted, 1, None, known, [[10.0, "storm"]]))
+    longer = column([*values[:60], None])
+    assert 'row 61, column 2: "storm"' in reason(SERIES_FORECAST(longer, None, 1, None, [*known, [10.0, "storm"]]))
+    assert "not a level" in reason(SERIES_FORECAST(*fitted, 1, None, known, [[10.0, "storm"]]))
     assert "known_x is omitted" in reason(SERIES_FORECAST(*fitted, 1, None, None, rows[60:]))
 
 

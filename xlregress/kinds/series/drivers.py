@@ -10,13 +10,13 @@ from xlregress.inputs.blueprint import Blueprint
 from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.column import Column
 from xlregress.inputs.grid import Grid, shortened
-from xlregress.inputs.layout import column_names
+from xlregress.inputs.layout import column_names, side_by_side
 from xlregress.inputs.levels import level_key
 from xlregress.inputs.periods import as_periods
 from xlregress.inputs.series import Series
 from xlregress.kinds.series.options import MOST_STEPS
 from xlregress.models.terms import Level, Number, Terms
-from xlregress.table import Floats
+from xlregress.table import Floats, Indices
 
 _MOST_TERMS = 60
 
@@ -69,10 +69,8 @@ class Drivers:
         rows, names = np.arange(len(new.x)), [] if header is None else column_names(grid, [header])
         if (key := level_key(only[0])) in (keys := list(map(level_key, names))):
             rows = rows[Column(grid, keys.index(key), body).places_among((only[1],)) == 0]
-        for row in sorted(new.reasons.keys() & set(rows.tolist()))[:1]:
-            message = f"{grid.where_rows([row + body.start])}: {new.reasons[row]}"
-            raise UserError(message, message)
         x, used = new.x[rows], self.blueprint.locate(grid, header) if grid.height else []
+        _refuse_unread(self.blueprint, grid, used, rows + body.start, x)
         for index in sorted(set(range(grid.width)) - set(used)):
             stamps = Column(as_periods(grid, index, True), 0, body).usable_numbers()[rows]
             if (dated := by_date(x, stamps, calendar)) is not None:
@@ -110,9 +108,32 @@ def _marks_events(column: Floats, has_levels: bool) -> bool:
 
 def rows_ahead(series: Series, blueprint: Blueprint, known_x: Grid | None = None) -> Floats:
     """The drivers in the rows that follow the series' last value, at their steps."""
-    x = series.ahead(blueprint, known_x)
+    grid, places, indices = series.body.grid, series.ahead_places, [each.position for each in blueprint.predictors]
+    if known_x is None:
+        indices = [index + (index >= series.body.target) for index in indices]
+    else:
+        _, grid = side_by_side(series.cells, known_x)
+        if (
+            series.stamps is None and series.places[0] < series.places[-1]
+        ):  # The series' own range ends with its values.
+            places = np.arange(series.places[-1] + 1, grid.height - series.layout.body.start)
+    x = blueprint.read_at(grid, replace(series.layout, height=grid.height), indices).x[places]
+    _refuse_unread(blueprint, grid, indices, places + series.layout.body.start, x)
     dated = by_date(x, series.ahead_stamps, series.calendar) if len(series.ahead_stamps) else None
     return x if dated is None else dated
+
+
+def _refuse_unread(blueprint: Blueprint, grid: Grid, indices: list[int], rows: Indices, x: Floats) -> None:
+    """Where a blank means none, a cell that cannot be read must not pass for one."""
+    for predictor, index, values in zip(blueprint.predictors, indices, x.T, strict=False):
+        if index < grid.width and len(unread := rows[np.isnan(values)]):
+            column = Column(grid, index, unread, predictor.name * blueprint.named, blueprint.missing)
+            for at in np.flatnonzero(~column.gaps(among_numbers=not predictor.levels))[:1].tolist():
+                en, ja = ("a level that the past has", "過去にある水準") if predictor.levels else ("a number", "数値")
+                raise UserError(
+                    f'{column.where(at)}: "{column.shown(at)}" is not {en}, so its effect is unknown. Correct it, or leave the column out with ignore=.',
+                    f"{column.where(at)}: 「{column.shown(at)}」は{ja}ではないため、効果が分かりません。セルを直すか、ignore= で列を除いてください。",
+                )
 
 
 def by_date(x: Floats, stamps: Floats, calendar: Calendar) -> Floats | None:

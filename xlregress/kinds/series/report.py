@@ -10,7 +10,8 @@ import numpy as np
 from xlregress import progress
 from xlregress.errors import UserError
 from xlregress.host import say
-from xlregress.inputs.grid import shortened
+from xlregress.inputs.column import Column
+from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.head import find_head
 from xlregress.inputs.layout import column_names
 from xlregress.inputs.levels import level_key
@@ -36,7 +37,7 @@ from xlregress.reports.model_sheet import model_sheet, usage_note
 from xlregress.reports.page import Page
 from xlregress.reports.sheet import Sheet
 from xlregress.reports.summary import Summary
-from xlregress.table import Table
+from xlregress.table import Indices, Table
 
 
 def analyse(request: Request) -> Analysis:
@@ -84,6 +85,9 @@ def _with_future_values(request: Request, series: Series, by: str) -> tuple[str,
         # One row more may only be that of another series, which is a step further on.
         rows = series.ahead_places + series.layout.body.start
         found = set(np.flatnonzero(body.grid.filled[rows].any(axis=0)).tolist()) if len(rows) > 1 else set()
+    # A column with no past, such as an earlier forecast, or one of remarks that never repeat, is no driver.
+    past = series.places[series.places >= 0] + series.layout.body.start
+    found = {index for index in found if _can_drive(body.grid, index, past)}
     named = [name for name in (by, request.order) if name and not direction_named(name)]
     found -= {body.target, *body.named("ignore"), *(body.find(name, "") for name in named)}
     found -= set(time_columns(body, body.rows, by_values=True)) if found else set()
@@ -93,6 +97,12 @@ def _with_future_values(request: Request, series: Series, by: str) -> tuple[str,
             f"{ahead.name} に、{request.table.name} の要因に当たる列がありません。同じ見出しを付けてください。",
         )
     return tuple(body.names[index] for index in sorted(found))
+
+
+def _can_drive(grid: Grid, index: int, rows: Indices) -> bool:
+    texts = grid.codes[rows, index][grid.codes[rows, index] > 0]
+    is_numeric = not np.isnan(Column(grid, index, rows).usable_numbers()).all()
+    return is_numeric or 0 < len(np.unique(texts)) <= max(len(texts) / 2, 1)
 
 
 @dataclass(frozen=True, eq=False)
