@@ -1,7 +1,7 @@
 """One run of a command that fits a table."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -60,6 +60,7 @@ class Job:
         goal, has_rows = self._goal(), bool(self.predict) and not self.kind.takes_order
         classes = [self.kind.options, *[PredictOptions] * has_rows, *[SuggestOptions] * (goal is not None)]
         options, *more = read_each(self.options, classes)
+        options = replace(options, by=self.by) if self.by else options
         steps = None if self.steps is None else read_whole(self.steps, "--steps", 1, MAX_STEPS)
         if self.out:
             check_report_path(self.out, self.force, [self.file, self.predict or self.file])
@@ -76,7 +77,7 @@ class Job:
         ahead = None
         if self.predict and not has_rows:
             ahead = read_table(self.predict, self.y, encoding=self.encoding, needs_several=False, contents=codes)
-        analysis = self.kind.analyse(Request(table, self.y, options, self.order, steps, self.by, ahead))
+        analysis = self.kind.analyse(Request(table, self.y, options, self.order, steps, ahead))
         with progress.stage(0, 0, say("Predicting", "予測中")):
             read = cache(self._rows_to_predict)
             predicted = analysis.predicted(read, more[0]) if has_rows else []

@@ -38,7 +38,7 @@ def contents_to_fit(table: Grid, y: str, options: ReadOptions) -> dict[int, Cont
     # Digits in a column of words are levels too.
     mixed = np.flatnonzero(table.codes[body].any(axis=0) & ~np.isnan(table.numbers[body]).all(axis=0)).tolist()
     found = [index for index in mixed if Column(table, index, body, missing=options.missing).holds_words()]
-    for name in filter(None, (*asked.categories, asked.groups)):
+    for name in filter(None, (*asked.categories, asked.groups, getattr(options, "by", ""))):
         with suppress(UserError):  # The fit says what is wrong.
             found.append(find_column(column_names(table, head.rows), name, ""))
     return dict.fromkeys(found, "codes")

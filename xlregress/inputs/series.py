@@ -241,9 +241,12 @@ def _in_time(dated: Column, places: Indices, top: int, options: ReadOptions) -> 
         coding, _ = decoded(stamps, typed_as_dates(dated.grid, 0, again + top))
         date, other = Calendar(coding=coding).label(stamps[at]), first + top + dated.grid.first_row
         en, ja = ("column", "列") if dated.grid.across else ("row", "行")
+        may_be_many = getattr(options, "by", None) == ""
         raise UserError(
-            f"{dated.where(again)}: {date} is repeated from {en} {other}. Keep one value for each date.",
-            f"{dated.where(again)}: {date} は {other} {ja}目と重複しています。日付ごとに値を 1 つにしてください。",
+            f"{dated.where(again)}: {date} is repeated from {en} {other}. Keep one value for each date."
+            + " For many series, name their column with the option by=." * may_be_many,
+            f"{dated.where(again)}: {date} は {other} {ja}目と重複しています。日付ごとに値を 1 つにしてください。"
+            + "系列が複数あるなら、区別する列をオプション by= で指定します。" * may_be_many,
         )
     falls = np.count_nonzero(np.diff(places) < 0)
     turns_once = len(places) > 3 and falls == (1 if places[-1] < places[0] else len(places) - 2)

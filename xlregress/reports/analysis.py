@@ -31,7 +31,6 @@ class Request(NamedTuple):
     options: Any  # Of the class that the kind names.
     order: str | None = None
     steps: int | None = None
-    by: str | None = None  # The column that names each row's series.
     ahead: Grid | None = None  # The future values of a series' drivers.
 
 

@@ -86,14 +86,17 @@ def test_a_long_table_goes_on_past_a_series_that_fails(saved, tmp_path):
 def test_each_series_of_a_long_table_takes_its_own_future_drivers(saved):
     values, expected, x = driven(63)
     rows = [
-        [shop, month, value, *more] for shop in "AB" for month, value, more in zip(MONTHS, values[:60], x, strict=False)
+        [shop, month, value, *more]
+        for shop in ("007", "7.10")
+        for month, value, more in zip(MONTHS, values[:60], x, strict=False)
     ]
     file = saved("long.csv", ["shop", "month", "sales", "price", "event"], *rows)
     future = [
-        [shop, MONTHS[at], x[at][0] + more, x[at][1]] for at in (62, 61, 60) for shop, more in (("A", 0), ("B", 2))
+        [shop, MONTHS[at], x[at][0] + more, x[at][1]] for at in (62, 61, 60) for shop, more in (("007", 0), ("7.10", 2))
     ]
     new = saved("new.csv", ["shop", "month", "price", "event"], *future)
     found = run("forecast", file, "--y", "sales", "--by", "shop", "--predict", new, "--json")
+    assert list(found["series"]) == ["007", "7.10"]
     assert_allclose([row[2] for row in found["forecast"]], [*expected[60:], *expected[60:] - 12], atol=3)
 
 

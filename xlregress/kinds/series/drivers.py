@@ -131,7 +131,8 @@ def _refuse_unread(blueprint: Blueprint, grid: Grid, indices: list[int], rows: I
             for at in np.flatnonzero(~column.gaps(among_numbers=not predictor.levels))[:1].tolist():
                 en, ja = ("a level that the past has", "過去にある水準") if predictor.levels else ("a number", "数値")
                 raise UserError(
-                    f'{column.where(at)}: "{column.shown(at)}" is not {en}, so its effect is unknown. Correct it, or leave the column out with ignore=.',
+                    f'{column.where(at)}: "{column.shown(at)}" is not {en}, so its effect is unknown. '
+                    "Correct it, or leave the column out with ignore=.",
                     f"{column.where(at)}: 「{column.shown(at)}」は{ja}ではないため、効果が分かりません。セルを直すか、ignore= で列を除いてください。",
                 )
 

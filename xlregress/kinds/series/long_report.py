@@ -84,7 +84,7 @@ class LongReport(Analysis):
             Exhibit(say("Forecast", "予測"), [header, *rows[:_MOST_LISTED]], note * (len(rows) > _MOST_LISTED)),
             None,
             Exhibit(say("Seasons", "季節性"), seasons),
-            [],
+            [note for note in first.notes if all(note in each.notes for each in done.values())],
         )
 
     def sheets(self, taken_names: Collection[str] = ()) -> list[Sheet]:

@@ -44,7 +44,7 @@ def analyse(request: Request) -> Analysis:
     table, y, options, order = request.table, request.y, request.options, request.order
     check_steps(request.steps or 1)
     with fitting():
-        if not (by := request.by or options.by):
+        if not (by := options.by):
             series = Series.from_table(table, y, order, options, holes=True)
             return SeriesReport(table.name, *_forecast(request, series))
         with progress.stage(0, 0.4):
