@@ -36,8 +36,8 @@ def compile_kernels() -> None:
     x, y, rows = np.eye(3), np.arange(3.0), np.arange(3)
     engine = engine_for(large=True)
     gram = EvaluatedGram(engine, Kernel("rbf", 1.0), x, 1.0)
-    for values, block in ((gram.exact, np.empty((3, 3))), (gram.rough, np.empty((3, engine.padded(3)), np.float32))):
+    for values in (gram.exact, gram.rough):
         values.times(y)
-        values.fill(rows, rows, block)
+        block = values.block(rows, rows)
     engine.optimise(block, y, np.zeros(3), np.ones(3), 0.1, 0.1, 1e6)
     engine.nearest_squares(x, x, 1)

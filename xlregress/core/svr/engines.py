@@ -1,4 +1,4 @@
-"""The hot loops exist twice, under the same names: `Values`, `padded`, `optimise` and `nearest_squares`."""
+"""The hot loops exist twice, under the same names: `Values`, `optimise` and `nearest_squares`."""
 
 from types import ModuleType
 

@@ -75,9 +75,7 @@ class EvaluatedGram:
         return self.engine.Values((self._kernel.shape, 1.0), scaled, scaled)
 
     def block(self, rows: Indices, columns: Indices) -> Floats:
-        block = np.empty((len(rows), len(columns)))
-        self.exact.fill(rows, columns, block)
-        return block
+        return self.exact.block(rows, columns)[:, : len(columns)]
 
     def times(self, weights: Floats) -> Floats:
         """A last small correction needs no float64: its error is far below the tolerance."""

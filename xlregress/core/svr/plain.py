@@ -36,19 +36,16 @@ class Values:
 
         return np.concatenate(share(_parts(len(self._targets), len(sources)), sums))
 
-    def fill(self, rows: Indices, columns: Indices, block: Array) -> None:
-        """A row of the block for each of some sources, and a column for each of some targets."""
+    def block(self, rows: Indices, columns: Indices, space: Array | None = None) -> Array:
+        """A row for each of some sources, and a column for each of some targets. It may take the space given."""
         targets = self._targets[columns]
+        block: Array = np.ndarray((len(rows), len(columns)), targets.dtype, space)
 
         def fill(part: slice) -> None:
             block[part] = kernel_values(self._form, self._sources[rows[part]], targets)
 
         share(_parts(len(rows), len(columns)), fill)
-
-
-def padded(count: int) -> int:
-    """How many columns `optimise` needs in a matrix of so many rows."""
-    return count
+        return block
 
 
 def optimise(

@@ -26,10 +26,8 @@ class RoughFits:
         # The variance that float32 adds to a residual, for each squared weight.
         self._error = (gram.roughness * ROUNDING * gram.diagonal[: len(y)]) ** 2
         rows, test_rows = np.arange(len(y)), np.arange(len(test_y)) + len(y)
-        self._matrix = np.empty((len(y), self._engine.padded(len(y))), np.float32)
-        self._across = np.empty((len(y), len(test_y)), np.float32)
-        gram.rough.fill(rows, rows, self._matrix)
-        gram.rough.fill(rows, test_rows, self._across)
+        self._matrix = gram.rough.block(rows, rows)
+        self._across = gram.rough.block(rows, test_rows)[:, : len(test_y)]
 
     def fit(self, settings: Settings, near: Floats, budget: float) -> tuple[Floats, Floats] | float:
         """The weights and the test predictions. Where the budget runs out or float32 is too coarse, the work lost."""

@@ -41,7 +41,8 @@ class Smo:
         self._whole = count <= (MOST_WHOLE_ROWS if gram.rough.cost >= DEAR_VALUE else FEW_ROWS)
         self._covered = np.zeros(count, bool)
         self._matrix: Array
-        self._space = np.empty(gram.engine.padded(count if self._whole else min(count, MOST_ROWS)) ** 2, np.float32)
+        # Every round takes the same memory, which is touched only as far as it is used. 64 is room for padding.
+        self._space = np.empty(((count if self._whole else min(count, MOST_ROWS)) + 64) ** 2, np.float32)
         # What float32 has left uncertain in the residuals.
         self._error = 0.0
         self._pair_work, self._share = spent, 0.0
@@ -95,8 +96,7 @@ class Smo:
     def _cover(self, wanted: Mask) -> None:
         if (wanted > self._covered).any():
             self._covered, rows = wanted, np.flatnonzero(wanted)
-            self._matrix = self._space[: len(rows) * self._gram.engine.padded(len(rows))].reshape(len(rows), -1)
-            self._gram.rough.fill(rows, rows, self._matrix)
+            self._matrix = self._gram.rough.block(rows, rows, self._space)
 
     def _round(self, goal: float, budget: float) -> float:
         """Optimises the covered rows, and returns the work done."""

@@ -2,6 +2,6 @@
 
 from xlregress.core.svr.compiled.evaluation import Values
 from xlregress.core.svr.compiled.nearest import nearest_squares
-from xlregress.core.svr.compiled.pairs import optimise, padded
+from xlregress.core.svr.compiled.pairs import optimise
 
-__all__ = ["Values", "nearest_squares", "optimise", "padded"]
+__all__ = ["Values", "nearest_squares", "optimise"]

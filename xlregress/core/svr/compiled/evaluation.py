@@ -56,14 +56,16 @@ class Values:
         )
         return result.ravel()[: len(self._targets)]
 
-    def fill(self, rows: Indices, columns: Indices, block: Array) -> None:
+    def block(self, rows: Indices, columns: Indices, space: Array | None = None) -> Array:
+        """Its columns are padded to whole lanes."""
         panels = panels_of(self._targets, columns, self._order)
+        shape = len(rows), panels.shape[0] * panels.shape[2]
+        block: Array = np.ndarray(shape, panels.dtype, space)
         share(
             turns(len(rows), block.size * self._steps),
-            lambda part: _block(
-                self._form, panels, self._sources, rows[part], block[part], np.empty((2, panels.shape[2]), block.dtype)
-            ),
+            lambda part: _block(self._form, panels, self._sources, rows[part], block[part]),
         )
+        return block
 
 
 @compiled
@@ -154,21 +156,13 @@ def _sums(form: Form, panels: Array, sources: Sources, rows: Indices, weights: A
 
 
 @compiled_bare
-def _block(form: Form, panels: Array, sources: Sources, rows: Indices, block: Array, last: Array) -> None:
-    """The block may have columns for the panels' padding, or not. `last` is room for two of a last panel's rows."""
+def _block(form: Form, panels: Array, sources: Sources, rows: Indices, block: Array) -> None:
     width, stride = panels.shape[2], block.shape[1]
     for start in range(0, len(rows), 16):
         end = min(start + 16, len(rows))
         for panel in range(len(panels)):
-            at = panel * width
             for first in range(start, end, 2):
                 second = min(first + 1, end - 1)
                 a, b = _values(form, panels, panel, sources, np.uintp(rows[first]), np.uintp(rows[second]))
-                if at + width <= stride:
-                    store(block, first * stride + at, a)
-                    store(block, second * stride + at, b)
-                else:
-                    store(last, 0, a)
-                    store(last, width, b)
-                    for lane in range(stride - at):
-                        block[first, at + lane], block[second, at + lane] = last[0, lane], last[1, lane]
+                store(block, first * stride + panel * width, a)
+                store(block, second * stride + panel * width, b)
