@@ -69,7 +69,7 @@ KNOWN = {
 }
 
 
-def suggested_limits(seeds=range(FIRST_SEED, FIRST_SEED + 40)):
+def suggested_limits(seeds=range(FIRST_SEED, FIRST_SEED + 30)):
     """The 95% limits are for a new measurement, so that share is the one to compare with 95%."""
     print("| Problem | Truth inside | A new measurement inside | Prediction less truth | Truth less the best row's |")
     print("|---|---|---|---|---|")

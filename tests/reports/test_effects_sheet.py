@@ -39,7 +39,7 @@ def test_the_charts_share_a_scale_and_show_the_rows(analysis, tmp_path):
     sheets = analysis.sheets()
     write_workbook(sheets, tmp_path / "report.xlsx")
     cells, charts = saved_values(tmp_path / "report.xlsx")["Effects"], sheets[2].charts
-    assert {chart.title for chart in charts} == {"up", "down", "hill", "site"}
+    assert {chart.title for chart in charts} == {"up", "down", "hill", "site", "idle"}
     assert len({chart.y for chart in charts}) == 1
     marks, curve = (
         np.array([[row[area.left] for row in cells[area.top : area.bottom + 1]] for area in series[1:3]])
@@ -53,6 +53,16 @@ def test_the_charts_share_a_scale_and_show_the_rows(analysis, tmp_path):
     assert header[:2] + header[-5:] == ["Row", *TABLE[0][:-1]]
     assert first[:3] + first[-5:] == [2, "S-0", TABLE[1][-1], *TABLE[1][1:-1]]
     assert len(rows[rows.auto_filter.ref]) == 201
+
+
+def test_a_mixture_s_other_parts_make_room():
+    shares = 100 * np.random.RandomState(1).dirichlet([2, 2, 2], 60)
+    y = shares @ [0.5, 0.1, 0.1] + np.random.RandomState(2).normal(0, 0.01, 60)
+    report = analysed("ols", [["a", "b", "c", "y"], *np.column_stack([shares, y]).tolist()])
+    first, *others = report.curves
+    np.testing.assert_allclose(first.averages, 10 + 0.4 * first.values, atol=0.02)
+    assert len(others) == 2 and all(each.averages[-1] < each.averages[0] for each in others)
+    assert "the other parts make room" in report.summary.directions[0]
 
 
 def test_importance_along_a_spectrum():

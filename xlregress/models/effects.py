@@ -26,15 +26,22 @@ def values_to_try(predictor: Predictor, values: Floats, points: int) -> Floats:
     return chosen if 2 * len(chosen) > points else np.quantile(distinct, np.linspace(0, 1, points), method="nearest")
 
 
-def averages(model: RowModel, x: Floats, columns: Sequence[int], values: Sequence[Floats]) -> Floats:
-    """With an axis for each of the columns."""
+def averages(
+    model: RowModel, x: Floats, columns: Sequence[int], values: Sequence[Floats], making_room: Sequence[int] = ()
+) -> Floats:
+    """With an axis for each of the columns. Those `making_room` change in proportion, so that the sum stays."""
     settings = np.array(list(product(*values)))
     together = max(_BATCH_ROWS // len(x), 1)
 
     def average(start: int) -> Floats:
         some = settings[start : start + together]
         rows = np.tile(x, (len(some), 1))
+        change = np.repeat(some, len(x), axis=0).sum(axis=1) - rows[:, columns].sum(axis=1)
         rows[:, columns] = np.repeat(some, len(x), axis=0)
+        if making_room:
+            # The mean keeps a row that is all one part from dividing by 0.
+            parts = rows[:, making_room] + 1e-9 * x[:, making_room].mean(axis=0)
+            rows[:, making_room] -= change[:, None] * parts / parts.sum(axis=1, keepdims=True)
         return model.predict(rows).reshape(len(some), -1).mean(axis=1)
 
     found = progress.each(range(0, len(settings), together), average)

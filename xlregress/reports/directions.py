@@ -17,7 +17,7 @@ from xlregress.reports.regression import Regression
 from xlregress.table import Floats
 
 MOST_ROWS = 400
-_MOST_COLUMNS, _MOST_LEVELS = 6, 12
+_MOST_COLUMNS, _MOST_LEVELS, _MOST_PARTS = 6, 12, 20
 _LEAST_SHARE = 0.02  # Of the first column's importance.
 _SPECTRUM_COLUMNS, _SPECTRUM_CORRELATION = 20, 0.9
 _SLIGHT = 0.2  # A turn of less than this share of a curve's height is not worth a word.
@@ -27,6 +27,8 @@ class Curve(NamedTuple):
     column: int
     values: Floats  # Numbers, or the places of the commonest levels.
     averages: Floats
+    matters: bool  # Whether the test showed that the model needs the column.
+    is_part: bool  # Of a mixture, whose other parts made room.
 
 
 def spectrum(analysis: Regression) -> dict[int, float]:
@@ -47,26 +49,36 @@ def spectrum(analysis: Regression) -> dict[int, float]:
 
 
 def leading_curves(analysis: Regression) -> list[Curve]:
-    """The most important first. A wavelength or a mixture's component cannot be set alone, and gets none."""
-    data, ranked = analysis.data, analysis.importance
+    """The most important first. One wavelength cannot be set without its neighbours, so a spectrum gets none."""
+    data, ranked = analysis.data, [each for each in analysis.importance if each.leads]
     place = {each.name: at for at, each in enumerate(data.blueprint.predictors)}
+    used = {place[each.name] for each in analysis.model.narrowed().blueprint.predictors} - set(spectrum(analysis))
+    parts = list(mixture.columns) if (mixture := find_mixture(data)) else []
     least = _LEAST_SHARE * max(ranked[0].rmse_increase, 0) if ranked else 0
-    used = [place[each.name] for each in analysis.model.narrowed().blueprint.predictors]
-    # One column speaks for those that move with it.
-    sets = ([place[each.name], *each.together] for each in ranked if each.leads and each.rmse_increase > least)
-    leading = [at for columns in sets for at in [at for at in columns if at in used][:1]] or used
-    bound = {*spectrum(analysis), *(mixture.columns if (mixture := find_mixture(data)) else ())}
+    sets = [([place[each.name], *each.together], each.rmse_increase > least) for each in ranked]
     x = data.x[np.sort(np.random.RandomState(0).permutation(len(data.x))[:MOST_ROWS])]
     curves: list[Curve] = []
-    for at in (at for at in leading if at not in bound):
-        values = effects.values_to_try(predictor := data.blueprint.predictors[at], data.x[:, at], effects.POINTS)
-        if predictor.levels:
-            values = values[np.sort(np.argsort(-level_counts(data.x[:, at], values), kind="stable")[:_MOST_LEVELS])]
-        if len(values) > 1 and np.isfinite(averages := effects.averages(analysis.model, x, [at], [values])).all():
-            curves.append(Curve(at, values, averages))
-        if len(curves) == _MOST_COLUMNS:
+    for columns, matters in sets or [([at], False) for at in sorted(used)]:
+        # One column speaks for those that move with it. A mixture's parts each have their own say.
+        chosen = [at for at in dict.fromkeys(columns) if at in used]
+        chosen = [at for at in chosen if at in parts][:_MOST_PARTS] or chosen[:1]
+        found = [curve for at in chosen if (curve := _curve(analysis, x, at, parts, matters))]
+        curves += sorted(found, key=lambda curve: -np.ptp(curve.averages))
+        if len(curves) >= _MOST_COLUMNS:
             break
-    return curves
+    return curves[:_MOST_COLUMNS]
+
+
+def _curve(analysis: Regression, x: Floats, at: int, parts: list[int], matters: bool) -> Curve | None:
+    predictor, column = analysis.data.blueprint.predictors[at], analysis.data.x[:, at]
+    values = effects.values_to_try(predictor, column, effects.POINTS)
+    if predictor.levels:
+        values = values[np.sort(np.argsort(-level_counts(column, values), kind="stable")[:_MOST_LEVELS])]
+    others = [part for part in parts if part != at and at in parts]
+    averages = effects.averages(analysis.model, x, [at], [values], others)
+    return (
+        Curve(at, values, averages, matters, bool(others)) if len(values) > 1 and np.isfinite(averages).all() else None
+    )
 
 
 def level_counts(column: Floats, places: Floats) -> Floats:
@@ -75,7 +87,7 @@ def level_counts(column: Floats, places: Floats) -> Floats:
 
 def direction(analysis: Regression, curve: Curve) -> str:
     """One sentence. It leaves out the few rows at each end of a column, where a curve is least sure."""
-    data, (at, values, averages) = analysis.data, curve
+    data, (at, values, averages, *_) = analysis.data, curve
     predictor = data.blueprint.predictors[at]
     x, y = listed([predictor.name]), listed([data.blueprint.y_name])
     if predictor.levels:
@@ -83,9 +95,10 @@ def direction(analysis: Regression, curve: Curve) -> str:
             shortened(predictor.levels[int(values[each])]) for each in (averages.argmax(), averages.argmin())
         )
         gap = in_words(np.ptp(averages))
+        among = say("commonest ", "行数の多い水準の中では、") * (len(values) < len(predictor.levels))
         return say(
-            f'Among the levels of {x}, predicted {y} is highest for "{best}", and {gap} lower for "{worst}".',
-            f"{y}の予測値は、{x}が「{best}」のとき最も高く、「{worst}」ではそれより {gap} 低くなります。",
+            f'Among the {among}levels of {x}, predicted {y} is highest for "{best}", and {gap} lower for "{worst}".',
+            f"{among}{y}の予測値は、{x}が「{best}」のとき最も高く、「{worst}」ではそれより {gap} 低くなります。",
         )
     low, high = np.nanquantile(data.x[:, at], [0.05, 0.95], method="nearest")
     if (inner := (low <= values) & (values <= high)).sum() >= 5:
@@ -98,9 +111,11 @@ def direction(analysis: Regression, curve: Curve) -> str:
             f"{each:.0f}" if is_whole else in_words(each, detail=min(abs(each) or np.inf, np.ptp(values)))
             for each in values
         ]
+        labels = [re.sub(r"(\.\d*[1-9])0+$|\.0+$", r"\1", each) for each in labels]
+    room = say(" and the other parts make room", "ほかの成分を同じ割合で減らしながら") * curve.is_part
     start = say(
-        f"As {x} goes from {labels[0]} to {labels[-1]}, predicted {y} ",
-        f"{x}を {labels[0]} から {labels[-1]} まで増やすと、{y}の予測値は",
+        f"As {x} goes from {labels[0]} to {labels[-1]}{room}, predicted {y} ",
+        f"{room}{x}を {labels[0]} から {labels[-1]} まで増やすと、{y}の予測値は",
     )
     return start + _shape(values, averages, labels)
 

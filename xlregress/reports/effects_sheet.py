@@ -80,14 +80,14 @@ def _explanation(rows: int) -> str:
     return say(
         f"Each chart sets one column to one value in {among}, and averages the predictions. All share one scale. Blue dots "
         "along the bottom show where the rows lie, and a level has its count of rows. These are patterns in the data, not "
-        "proof of cause, and columns that move together, as a mixture's do, cannot really be changed one at a time.",
+        "proof of cause, and columns that move together cannot really be changed one at a time.",
         f"各グラフは、{among}で 1 つの列だけを同じ値に置き換えたときの予測値の平均で、縦軸はすべて共通です。下端の青い点はデータのある位置、"
-        "水準の後の数字は行数です。データ上の傾向であり、因果関係の証明ではありません。配合比のように連動する列は、実際には 1 つだけ変えられません。",
+        "水準の後の数字は行数です。データ上の傾向であり、因果関係の証明ではありません。連動する列は、実際には 1 つだけ変えられません。",
     )
 
 
 def _chart(analysis: Regression, curve: Curve, y_axis: Axis, figures: _Figures) -> Chart:
-    data, (at, values, averages) = analysis.data, curve
+    data, (at, values, averages, *_) = analysis.data, curve
     predictor, column = data.blueprint.predictors[at], data.x[:, at]
     title, is_dated = shortened(predictor.name), not predictor.levels and data.holds_dates(predictor)
     shown = date_format() if is_dated else "General"

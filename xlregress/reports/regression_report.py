@@ -39,7 +39,10 @@ class RegressionReport(Regression):
         _ = self.importance
         with writing():
             is_useful = not isinstance(self.validation, UserError) and self.validation.scores.r2 > USEFUL_R2
-            return replace(summarise(self), directions=[direction(self, each) for each in self.curves if is_useful])
+            return replace(
+                summarise(self),
+                directions=[direction(self, each) for each in self.curves if is_useful and each.matters],
+            )
 
     @cached_property
     def curves(self) -> list[Curve]:

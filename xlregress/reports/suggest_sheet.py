@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.host import say
+from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import shortened
 from xlregress.models.coefficients import limit_labels
@@ -79,8 +80,10 @@ def _choices(page: Page, data: Dataset, wish: Wish) -> list[Area]:
     examples = [
         f"{shortened(each.name)}={shortened(each.levels[0])}"
         if each.levels
-        else f"{shortened(each.name)}<={np.nanquantile(values, 0.5, method='lower'):g}"
-        for each, values in zip(data.blueprint.predictors[:2], data.x.T, strict=False)
+        else f"{shortened(each.name)}<={Calendar(coding='serial').label(middle) if data.holds_dates(each) else f'{middle:g}'}"
+        for each, middle in zip(
+            data.blueprint.predictors, np.nanquantile(data.x[:, :2], 0.5, axis=0, method="lower"), strict=False
+        )
     ]
     rows: list[tuple[str, Cell, str]] = [
         (

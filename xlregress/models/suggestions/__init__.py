@@ -93,7 +93,8 @@ def best_cases(
     filled = np.where(np.isnan(x), np.nanquantile(x, 0.5, axis=0, method="lower"), x)
     space, starts = open_space(predictors, x, on_columns, _starting_rows(filled, random), random)
     support = Support(predictors, filled, relevance(model, filled, random))
-    judge = Judge(properties, on_predictions, goal, options.explore, support)
+    usual_doubt = float(np.median(np.nan_to_num(model.uncertainty(starts[-_RANDOM_STARTS // 4 :]))))
+    judge = Judge(properties, on_predictions, goal, options.explore, support, usual_doubt)
     # A target can be met in several ways, and then a column of little effect is a real choice too.
     weights = np.maximum(relevance(model, starts, random), _TARGET_RELEVANCE * isinstance(goal, float))
     search = Search(space, judge, np.unique(starts, axis=0), weights, random)
@@ -137,7 +138,7 @@ def _sorted_limits(
 
 
 def _starting_rows(x: Floats, random: np.random.RandomState) -> Floats:
-    """Known rows, and rows drawn evenly from their ranges."""
+    """Known rows, and then rows drawn evenly from their ranges."""
     even = random.uniform(x.min(axis=0), x.max(axis=0), (_RANDOM_STARTS, x.shape[1]))
     return np.concatenate([x[random.permutation(len(x))[:_MOST_STARTS]], even])
 

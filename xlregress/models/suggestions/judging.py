@@ -90,6 +90,7 @@ class Judge:
     goal: Goal
     explore: bool
     support: Support
+    most_doubt: float  # More than this adds no hope, or experiments would go to the corners, where it is greatest.
 
     def __call__(self, x: Floats) -> Floats:
         """For each row: how far it breaks the rules, its lack of support, whether it is near a rule's end, its loss.
@@ -99,6 +100,9 @@ class Judge:
         models = [(each.model, each.rows(x)) for each in self.properties]
         centres = [model.centre(rows) for model, rows in models]
         doubts = [np.nan_to_num(model.uncertainty(rows)) for model, rows in models]
+
+        if self.explore:
+            doubts[0] = np.minimum(doubts[0], self.most_doubt)
 
         def predicted(shift: float) -> Floats:
             parts = zip(models, centres, doubts, strict=True)
