@@ -54,5 +54,6 @@ def test_no_component_of_a_mixture_is_said_to_act_alone():
     random = np.random.default_rng(0)
     x = np.column_stack([random.dirichlet([1, 1, 1], 40), random.random(40)])
     table = [["a", "b", "c", "heat", "y"], *np.column_stack([x, x @ [5, 1, 3, 2] + random.normal(0, 0.1, 40)]).tolist()]
-    [direction] = analysed("ols", table).summary.directions
-    assert '"heat"' in direction
+    directions = analysed("ols", table).summary.directions
+    assert len(directions) == 4
+    assert all(('"heat"' in each) != ("the other parts make room" in each) for each in directions)
