@@ -14,7 +14,7 @@ from xlregress.core.overlap import correlated_sets, standardised, surprises
 from xlregress.core.threads import single_blas_thread
 from xlregress.models.options import FoldOptions
 from xlregress.models.predictions import root_mean_square
-from xlregress.models.terms import Level, Number, Term, Terms, learn_fills
+from xlregress.models.terms import Gap, Terms, column_terms, learn_fills
 from xlregress.models.validation import Validation
 from xlregress.table import Floats, Indices
 
@@ -54,12 +54,9 @@ class _Trial:
     def __init__(self, validation: Validation, random: np.random.RandomState) -> None:
         self._validation, self._random, data = validation, random, validation.data
         predictors = data.blueprint.predictors
-        each: list[list[Term]] = [
-            [Level(column, level) for level in range(len(predictor.levels))] or [Number(column)]
-            for column, predictor in enumerate(predictors)
-        ]
-        self._starts = np.cumsum([0, *map(len, each)])
-        self._terms = Terms(predictors, [term for own in each for term in own], learn_fills(data))
+        self._terms = Terms(predictors, terms := column_terms(predictors), learn_fills(data))
+        self._owners = np.array([term.column for term in terms])
+        self._is_gap = np.array([isinstance(term, Gap) for term in terms])
         self._order = random.permutation(len(data.y))
         self._tested = self._order[validation.tested[self._order]]
 
@@ -100,18 +97,24 @@ class _Trial:
         """Likely values for each row, spread evenly from low to high: by draw, row and column."""
         count = int(np.clip(self._predictions // len(self._rows), _FEWEST_DRAWS, _MOST_DRAWS))
         shares = (np.arange(count)[:, None] + self._random.uniform(0.25, 0.75, len(self._rows))) / count
-        values, left = (each[:, self._terms_of(columns)] for each in self._values_and_surprises)
-        expected = values - left
+        terms = self._terms_of(columns)
+        values, left = (each[:, terms] for each in self._values_and_surprises)
+        expected, is_gap = values - left, self._is_gap[terms]
         if self._terms.predictors[columns[0]].levels:
             chances = np.maximum(expected, 1e-12).cumsum(axis=1)
-            return (chances / chances[:, -1:] < shares[..., None]).sum(axis=2, dtype=float)[..., None]
+            drawn = (chances / chances[:, -1:] < shares[..., None]).sum(axis=2)
+            return np.where(is_gap[drawn], np.nan, drawn)[..., None]
         # Rows of a like expected value lend their surprises, as these are often skewed or grow with it.
         order, size = np.argsort(expected[:, 0]), min(_NEIGHBOURS, len(values))
         firsts = np.clip(np.argsort(order) - size // 2, 0, len(order) - size)
         near = order[firsts[:, None] + np.arange(size)]
         near = np.take_along_axis(near, np.argsort(left[near, 0], axis=1), axis=1)
         donors = near[np.arange(len(near)), (shares * size).astype(np.intp)]
-        return np.clip(expected + left[donors], values.min(axis=0), values.max(axis=0))
+        draws = np.clip(expected + left[donors], values.min(axis=0), values.max(axis=0))
+        # A gap is as likely as the other columns make it. Its mark follows its column.
+        for mark in np.flatnonzero(is_gap).tolist():
+            draws[self._random.permutation(shares) < expected[:, mark], mark - 1] = np.nan
+        return draws[..., ~is_gap]
 
     @cached_property
     def _predictions(self) -> int:
@@ -135,4 +138,4 @@ class _Trial:
         return values, left
 
     def _terms_of(self, columns: list[int]) -> Indices:
-        return np.concatenate([np.arange(self._starts[column], self._starts[column + 1]) for column in columns])
+        return np.concatenate([np.flatnonzero(self._owners == column) for column in columns])
