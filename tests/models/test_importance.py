@@ -82,3 +82,31 @@ def test_a_spectrum_is_read_in_bands_and_points_to_its_peak():
     rises = np.array([row[1] for row in MODEL_IMPORTANCE(SVR_FIT(*cells, "kernel=linear"), *cells)[1:]])
     assert len(set(rises)) <= 20
     assert rises[62] == rises.max() > 10 * np.abs(rises[np.abs(waves - 62) > 15]).max()
+
+
+def test_a_category_in_place_of_the_intercept_does_not_take_the_constant_with_it():
+    s = Staff()
+    with_one, without = (
+        MODEL_IMPORTANCE(s.fit(f"terms=site|age; intercept={each}"), s.known_y, s.known_x) for each in ("yes", "no")
+    )
+    assert dict(without[1:]) == pytest.approx(dict(with_one[1:]))
+
+
+def test_columns_that_are_mostly_blank_stay_mostly_blank():
+    random = np.random.default_rng(0)
+    size, is_rare = random.normal(size=400), np.arange(400) % 100 < 2
+    x = [[each, *(["pq"[at % 2], at / 100] if is_rare[at] else [None, None])] for at, each in enumerate(size.tolist())]
+    cells = column((size + 2 * is_rare + random.normal(0, 0.3, 400)).tolist()), x
+    rises = [row[1] for row in MODEL_IMPORTANCE(SVR_FIT(*cells, RBF + "; gaps=fill"), *cells)[1:]]
+    assert rises[0] > 0.5
+    assert max(rises[1:]) < 0.1
+
+
+def test_a_wild_row_does_not_decide_the_ranking():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000, 2))
+    y = x @ [1, 0.5] + random.normal(0, 0.3, 1000)
+    x[0, 0] = 35
+    cells = cells_of(y, x)
+    _, first, second = MODEL_IMPORTANCE(OLS_FIT(*cells), *cells)
+    assert first[1] > second[1] > 0

@@ -27,6 +27,7 @@ _COUNTER = re.compile(
 def learn_predictors(body: Body, taken: Collection[int]) -> dict[Predictor, Floats]:
     """Each with its values for the body's rows. `taken` are the columns that serve another purpose."""
     needed = body.options.needs(body.names) if isinstance(body.options, TableOptions) else []
+    needed = [index for index in needed if index != body.target]
     asked, as_levels = needed or body.named("columns"), body.named("categories")
     others = set(range(body.grid.width)) - {body.target, *set(taken).difference(needed)}
     candidates = sorted(others.intersection(asked or others) - set(body.named("ignore")))

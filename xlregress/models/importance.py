@@ -13,7 +13,7 @@ from xlregress import progress
 from xlregress.core.overlap import correlated_sets, standardised, surprises
 from xlregress.core.threads import single_blas_thread
 from xlregress.models.options import FoldOptions
-from xlregress.models.predictions import root_mean_square
+from xlregress.models.predictions import RowModel, root_mean_square
 from xlregress.models.terms import Gap, Terms, column_terms, learn_fills
 from xlregress.models.validation import Validation
 from xlregress.table import Floats, Indices
@@ -21,9 +21,11 @@ from xlregress.table import Floats, Indices
 _KNOWN_ROWS = 5_000  # From which to learn what the columns tell of one another.
 _EXACT_CELLS = 2_000_000
 # Each set costs this many predictions. Each is a pass over all the columns, so a very wide table gets fewer.
-_MOST_PREDICTIONS, _FEWEST_PREDICTIONS, _MOST_CELLS = 4_000, 400, 50_000_000
+_MOST_PREDICTIONS, _FEWEST_PREDICTIONS, _MOST_CELLS = 4_000, 400, 100_000_000
 _FEWEST_DRAWS, _MOST_DRAWS = 4, 8
 _NEIGHBOURS = 32
+_BATCH_CELLS = 1_000_000
+_WILD = 5  # In RMSEs.
 
 
 class Importance(NamedTuple):
@@ -40,14 +42,20 @@ def importance(validation: Validation, options: FoldOptions) -> list[Importance]
         exact = trial.exactly()
     rows, predicted = exact or trial.by_draws()
     y, predictors = validation.data.y[rows], validation.data.blueprint.predictors
-    with_all, found = root_mean_square(y - validation.predicted[rows]), {}
+    found = {}
     for columns, without in zip(trial.sets, predicted, strict=True):
-        rise = root_mean_square(y - without) - with_all
+        rise = _rise(y - validation.predicted[rows], y - without)
         for column in columns:
             others = tuple(other for other in sorted(columns) if other != column)
-            rounded = rise * (abs(rise) > 1e-9 * with_all)
-            found[column] = Importance(predictors[column].name, rounded + 0.0, others, column == columns[0])
+            found[column] = Importance(predictors[column].name, rise, others, column == columns[0])
     return [found[column] for column in sorted(found)]
+
+
+def _rise(before: Floats, after: Floats) -> float:
+    """Both are cut off at the same size, as a few wild rows would else decide the whole ranking."""
+    cap = _WILD * max(root_mean_square(before), root_mean_square(after))
+    low, high = (root_mean_square(np.clip(errors, -cap, cap)) for errors in (before, after))
+    return 0.0 if abs(high - low) <= 1e-9 * low else high - low
 
 
 class _Trial:
@@ -81,17 +89,32 @@ class _Trial:
         return rows, predicted
 
     def by_draws(self) -> tuple[Indices, Floats]:
-        return self._rows, np.array(progress.each(self.sets, self._averaged))
-
-    def _averaged(self, columns: list[int]) -> Floats:
         validation, rows = self._validation, self._rows
-        draws, predicted = self._draws(columns), np.empty(len(rows))
-        for fold, model in zip(validation.folds, validation.models, strict=True):
-            if (tested := fold.test[rows]).any():
-                x = np.tile(validation.data.x[rows[tested]], (len(draws), 1))
-                x[:, columns] = draws[:, tested].reshape(len(x), -1)
-                predicted[tested] = model.response.undo(model.centre(x).reshape(len(draws), -1).mean(axis=0))
-        return predicted
+        draws, predicted = list(map(self._draws, self.sets)), np.empty((len(self.sets), len(rows)))
+
+        def predict(fold: int) -> None:
+            model, tested = validation.models[fold], validation.folds[fold].test[rows]
+            if tested.any():
+                centres = self._averaged(model, validation.data.x[rows[tested]], [each[:, tested] for each in draws])
+                predicted[:, tested] = model.response.undo(centres)
+
+        progress.each(range(len(validation.folds)), predict)
+        return rows, predicted
+
+    def _averaged(self, model: RowModel, x: Floats, draws: list[Floats]) -> Floats:
+        """By set and row. Several sets share a call, and a draw that changes nothing needs none."""
+        centres = np.tile(model.centre(x), (len(draws), len(draws[0]), 1))
+        step = max(_BATCH_CELLS // (centres[0].size * len(self._owners)), 1)
+        for start in range(0, len(draws), step):
+            progress.report(start / len(draws))
+            batch, changes = [], []
+            for columns, values in zip(self.sets[start : start + step], draws[start:], strict=False):
+                changes.append(changed := ~np.isclose(values, x[:, columns], 0, 0, equal_nan=True).all(axis=2))
+                batch.append(x[changed.nonzero()[1]])
+                batch[-1][:, columns] = values[changed]
+            if np.any(changes):
+                centres[start : start + step][np.array(changes)] = model.centre(np.concatenate(batch))
+        return centres.mean(axis=1)
 
     def _draws(self, columns: list[int]) -> Floats:
         """Likely values for each row, spread evenly from low to high: by draw, row and column."""

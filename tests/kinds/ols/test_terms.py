@@ -123,7 +123,7 @@ def test_a_value_outside_the_domain_is_named(term, bad):
     [
         ("terms=log(incme)", 'no column "incme". Did you mean "income"'),
         ("terms=log(site)", '"site" is a category'),
-        ("terms=age|log(wage)", "use transform=log"),
+        ("terms=log(wage)", "use transform=log"),
         ("terms=age|income; ignore=age", '"age" is ignored'),
         ("terms=age; degree=2", "degree= cannot add"),
         ("terms=age^0", "not 0"),

@@ -32,7 +32,7 @@ def anova(fit: Fit, robust_root: Floats | None, test_freedom: int) -> Anova:
     from scipy.special import fdtrc
 
     y, residuals = fit.scaled_y, fit.scaled_residuals
-    constant = _constant_in(fit)
+    constant = constant_in(fit)
     if constant is not None:
         ones = fit.design.weighted(np.ones(len(y)))
         y = (y - ones * (ones @ y / (ones @ ones))) * (not is_constant(y / ones))
@@ -50,7 +50,7 @@ def anova(fit: Fit, robust_root: Floats | None, test_freedom: int) -> Anova:
     return Anova(constant is not None, (used, left), (squares[0], squares[1]), explained / total, adjusted, test)
 
 
-def _constant_in(fit: Fit) -> Floats | None:
+def constant_in(fit: Fit) -> Floats | None:
     """The coordinates of a column of ones, if the terms span one, as a constant column or all of a category do."""
     design = fit.design
     if design.basis.intercept:

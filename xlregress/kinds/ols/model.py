@@ -1,13 +1,13 @@
 """A fitted least-squares model, and what it can say about new rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from xlregress.core import ols as core
-from xlregress.core.ols.dropping import coordinates_without
+from xlregress.core.ols.dropping import coordinates_without, spare_directions
 from xlregress.errors import UserError
 from xlregress.inputs.blueprint import Blueprint
 from xlregress.inputs.dataset import Dataset
@@ -39,12 +39,12 @@ class Estimates:
     test_freedom: int  # Of t and F. With clusters, their number less 1.
     largest_leverage: float
     to_terms: Floats | None  # From coordinates to coefficients, where the basis alone does not tell it.
-    relations: dict[int, Floats] = field(default_factory=dict)  # Of the redundant terms, in a fold's model.
+    spare: Floats | None = None  # Only a fold's model has it, for `centres_without`.
 
 
 class Fitted:
     def __init__(self, data: Dataset, fit: core.Fit, se: str, choice: Choice | None) -> None:
-        self.data, self.fit, self._se, self.choice, self.relations = data, fit, se, choice, fit.relations
+        self.data, self.fit, self._se, self.choice = data, fit, se, choice
         self.basis, self.kept = fit.design.basis, fit.design.kept
         self.coordinates = np.ldexp(fit.coordinates, fit.y_exponent)
         self.inverse = np.ldexp(fit.inverse, -fit.weight_exponent)
@@ -136,14 +136,17 @@ class OlsModel(RowModel):
         """For a fold, which only predicts: five copies of a long table would not fit in memory."""
         fitted, freedom = self.fitted, self.fitted.degrees_of_freedom
         kept = fitted.basis, fitted.kept, fitted.coordinates, fitted.inverse
-        return replace(self, estimates=Estimates(*kept, None, np.nan, freedom, freedom, np.nan, None, fitted.relations))
+        return replace(
+            self, estimates=Estimates(*kept, None, np.nan, freedom, freedom, np.nan, None, spare_directions(fitted.fit))
+        )
 
     def centres_without(self, x: Floats, sets: Sequence[Sequence[int]]) -> Floats:
         estimates, entries = self.estimates, self.side.entries
+        assert isinstance(estimates, Estimates) and estimates.spare is not None
         holds = np.zeros((len(self.blueprint.predictors), len(estimates.basis.terms)), bool)
         for at, owner in enumerate(self.side.owners, self.options.intercept):
             holds[[factor.column for factor in entries[owner]], at] = True
-        fit = estimates.coordinates, estimates.inverse, estimates.kept, estimates.relations
+        fit = estimates.coordinates, estimates.inverse, estimates.kept, estimates.spare
         coordinates = np.array([coordinates_without(*fit, holds[list(columns)].sum(axis=0) > 0) for columns in sets])
         return coordinates @ estimates.basis.at(self.terms.values(x))[:, estimates.kept].T
 

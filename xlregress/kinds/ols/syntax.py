@@ -139,7 +139,9 @@ class Syntax:
     def _unknown(self) -> UserError:
         name = re.split(r"[+*×:^]|\)" if self._depth else "[+*×:^]", self._rest)[0].strip()
         hint = nearest(name, self._names)
-        if not name or (re.search("[(/,~]", name) and not re.search("[(/,~]", folded(hint))):
+        if not name or (
+            re.search("[(/,~]", name) and not (re.search("[(/,~]", folded(hint)) and folded(hint)[0] == name[0])
+        ):
             return self._unreadable()
         return UserError(
             f'{self._asked_by}: there is no column "{shortened(name)}". Did you mean "{shortened(hint)}"?',
