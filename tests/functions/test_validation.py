@@ -131,3 +131,13 @@ def test_shuffled_y_tells_signal_from_noise():
     assert p[1] == 0.05
     noise = column(np.random.default_rng(3).normal(size=45).tolist()), CELLS[1]
     assert MODEL_YRANDOM(OLS_FIT(*noise), *noise)[4][1] > 0.1
+
+
+def test_time_changes_the_folds_and_not_the_model():
+    x = [["day", "batch", "a"], *([45000.0 + at, float(at % 9), a] for at, a in enumerate(X[:, 0].tolist()))]
+    y = [["y"], *column((Y + np.arange(45) / 2).tolist())]
+    model = pasted(OLS_FIT(y, x, "time=day; ignore=batch"))
+    used = np.array(x[1:])[:, [0, 2]]
+    assert_allclose(MODEL_PREDICT(model, x)[1:], LinearRegression().fit(used, y[1:]).predict(used))
+    assert MODEL_CV(model, y, x)[-1][0].startswith("Forward")
+    assert "grouped" in MODEL_CV(model, y, x, "groups=batch")[-1][0]

@@ -167,8 +167,8 @@ def test_each_rows_time():
     assert table(days, time="none").times is table().times is None
     assert table(["Year", *[2020.0, 2021.0] * 6]).times is None
     assert_array_equal(table(time="a").times, A)
-    assert [each.name for each in table(time="a").blueprint.predictors] == ["b"]
-    assert len(table(time="a", columns=("a", "b")).blueprint.predictors) == 2
+    assert [each.name for each in table(time="a").blueprint.predictors] == ["a", "b"]
+    assert_array_equal(table(time="a", ignore=("a",)).times, A)
 
 
 @pytest.mark.parametrize("labels", [MONTHS, [f"FY{year}" for year in range(10, 22)]])

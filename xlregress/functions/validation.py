@@ -44,7 +44,8 @@ def _validated(
 ) -> tuple[validation.Validation, Refitting]:
     opened = row_model(model)
     own = opened.options
-    folds = replace(folds, groups=folds.groups or own.groups, time=folds.time or own.time)
+    # Time comes before groups, so the model's own would overrule groups that are asked for here.
+    folds = replace(folds, groups=folds.groups or own.groups, time=folds.time or ("" if folds.groups else own.time))
     reading = folds.to(TableOptions, weights=own.weights)
     data = Dataset.align(known_y, known_x, reading, opened.blueprint)
     opened.response.check(data)  # Names a bad cell, which a fold could no longer do.

@@ -132,7 +132,7 @@ def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, ma
     if fitted:
         read, lost = _replayed(body, fitted, groups_at)
     else:
-        read = learn_predictors(body, {*weights_at, *groups_at, *set(time_at).difference(body.named("columns"))})
+        read = learn_predictors(body, {*weights_at, *groups_at})
         for predictor in read if len(without) else ():
             body.column(predictor.position + (predictor.position >= body.target), without).check_formulas()
         lost = {body.names.index(each.name): gaps for each, values in read.items() if (gaps := np.isnan(values)).any()}
