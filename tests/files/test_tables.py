@@ -144,6 +144,8 @@ def test_several_tables_are_chosen_by_sheet_and_range(read, tmp_path):
     )
     with pytest.raises(UserError, match="--sheet"):
         read(None, "a.xlsx")
+    with pytest.raises(UserError, match=r'no column "kinds"\. Did you mean "kind"'):
+        read(None, "a.xlsx", y="kinds")
     check(read(None, "a.xlsx", sheet="Second", address="$C$5:e10"))
     with pytest.raises(UserError, match="no sheet"):
         read(None, "a.xlsx", sheet="third")

@@ -12,7 +12,7 @@ from xlregress.errors import UserError
 from xlregress.files.contents import Area, Content
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.head import find_head
-from xlregress.inputs.layout import HEAD_ROWS, cell_named
+from xlregress.inputs.layout import HEAD_ROWS, cell_named, find_column
 from xlregress.inputs.levels import level_key
 from xlregress.inputs.notes import listed
 from xlregress.inputs.table_options import ReadOptions
@@ -67,7 +67,11 @@ def _chosen_sheet(tops: dict[str, list[Any]], wanted: str | None, column: str, n
         return found[0]
     key = level_key(column)
     filled = [title for title, rows in tops.items() if rows] or list(tops)[:1]
-    found = [title for title in filled if any(level_key(str(cell)) == key for cell in tops[title][:5000])] or filled
+    found = [title for title in filled if any(level_key(str(cell)) == key for cell in tops[title][:5000])]
+    words = [cell for title in filled for cell in tops[title][:1000] if isinstance(cell, str)]
+    if not found and len(filled) > 1 and words and isinstance(key, str):
+        find_column(words, column, name)  # Says that no sheet has it, with the nearest name.
+    found = found or filled
     if len(found) > 1:
         raise UserError(
             f"{name} has tables on the sheets {listed(found)}. Choose one with --sheet.",
