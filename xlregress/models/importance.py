@@ -110,7 +110,7 @@ class _Trial:
             batch, changes = [], []
             for columns, values in zip(self.sets[start : start + step], draws[start:], strict=False):
                 changes.append(changed := ~np.isclose(values, x[:, columns], 0, 0, equal_nan=True).all(axis=2))
-                batch.append(x[changed.nonzero()[1]])
+                batch.append(x[np.nonzero(changed)[1]])
                 batch[-1][:, columns] = values[changed]
             if np.any(changes):
                 centres[start : start + step][np.array(changes)] = model.centre(np.concatenate(batch))

@@ -99,3 +99,16 @@ def test_what_cannot_be_done_says_why():
     assert "groups=" in reason(s.fit("se=cluster"))
     s.known_x = [s.known_x[0], *([*row[:5], "same", row[6]] for row in s.known_x[1:])]
     assert "one group" in reason(s.fit("se=cluster; groups=firm"))
+
+
+@pytest.mark.parametrize("per_period", [1, 4])
+def test_hac_follows_time_whatever_the_order_of_the_rows(per_period):
+    random, periods = np.random.default_rng(0), np.arange(200) // per_period
+    x, y = random.normal(size=(2, 200)).cumsum(axis=1)
+    more = {"time": periods, "maxlags": hac_lags(200 // per_period), "use_correction": False}
+    right = sm.OLS(y, sm.add_constant(x)).fit(cov_type="hac-groupsum", cov_kwds=more)
+    order = random.permutation(200)
+    model = fit(y[order], np.column_stack([x, periods])[order], "terms=x1; se=HAC; time=2")
+    assert_allclose(block(model, "covariance"), right.cov_params(), rtol=1e-9)
+    if per_period == 1:
+        assert block(model, "diagnostics")[0, 0] == pytest.approx(sm.stats.durbin_watson(right.resid))

@@ -29,6 +29,7 @@ def hac_lags(rows: int) -> int:
 def sandwich(fit: Fit, kind: str, clusters: Indices | None = None) -> Sandwich:
     """HC1, HC3, HAC, or by `clusters`, which number two or more from 0. The fit must have residuals.
 
+    For HAC, `clusters` are the rows' periods, in place of their order. Those of one period are summed (Driscoll-Kraay).
     HC3 is 0 / 0 for a row of leverage 1, which is given the pooled variance.
     """
     rows, factor = len(fit.scaled_y), fit.scaled_factor
@@ -44,7 +45,9 @@ def sandwich(fit: Fit, kind: str, clusters: Indices | None = None) -> Sandwich:
             yield q * residuals[:, None]
 
     with single_blas_thread():
-        if clusters is not None:
+        if clusters is not None and kind == "HAC":
+            root = householder(_windows(_cluster_sums(fit, clusters), hac_lags(clusters.max() + 1), fit.rank), fit.rank)
+        elif clusters is not None:
             count = clusters.max() + 1
             root = householder(_cluster_sums(fit, clusters), fit.rank)
             root *= np.sqrt(count / (count - 1) * (rows - 1) / fit.degrees_of_freedom)

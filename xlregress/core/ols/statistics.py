@@ -10,7 +10,7 @@ from xlregress.core.ols.design import Design
 from xlregress.core.ols.factor import factorise, triangular_inverse
 from xlregress.core.ols.solver import Fit, is_constant
 from xlregress.core.ols.solver import fit as least_squares
-from xlregress.table import Floats
+from xlregress.table import Floats, Indices
 
 
 class Test(NamedTuple):
@@ -104,8 +104,8 @@ def variance_inflation(fit: Fit) -> Floats:
     return inflation
 
 
-def durbin_watson(fit: Fit) -> float:
-    residuals = fit.scaled_residuals
+def durbin_watson(fit: Fit, periods: Indices | None) -> float:
+    residuals = fit.scaled_residuals if periods is None else fit.scaled_residuals[np.argsort(periods, kind="stable")]
     return np.nan if fit.is_exact else (norm(np.diff(residuals)) / norm(residuals)) ** 2
 
 

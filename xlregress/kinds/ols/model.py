@@ -43,8 +43,9 @@ class Estimates:
 
 
 class Fitted:
-    def __init__(self, data: Dataset, fit: core.Fit, se: str, choice: Choice | None) -> None:
-        self.data, self.fit, self._se, self.choice = data, fit, se, choice
+    def __init__(self, data: Dataset, fit: core.Fit, options: OlsOptions, choice: Choice | None) -> None:
+        self.data, self.fit, self._se, self.choice = data, fit, options.se, choice
+        self._times = data.times if options.time else None
         self.basis, self.kept = fit.design.basis, fit.design.kept
         self.coordinates = np.ldexp(fit.coordinates, fit.y_exponent)
         self.inverse = np.ldexp(fit.inverse, -fit.weight_exponent)
@@ -54,7 +55,12 @@ class Fitted:
     def sandwich(self) -> core.Sandwich | None:
         if self._se == "classical" or self.fit.is_exact:
             return None
-        return core.sandwich(self.fit, self._se, self._clusters)
+        return core.sandwich(self.fit, self._se, self.periods if self._se == "HAC" else self._clusters)
+
+    @cached_property
+    def periods(self) -> Indices | None:
+        """Each row's place in time, where time= tells it."""
+        return None if self._times is None else np.unique(self._times, return_inverse=True)[1]
 
     @cached_property
     def _clusters(self) -> Indices | None:
@@ -212,7 +218,7 @@ def _fit(data: Dataset, options: OlsOptions, candidates: Sequence[Entry], each_s
     if choice := None if options.select == "none" else choose(side, data, y, options, each_size):
         side = RightSide.of(choice.entries(choice.found.best.members), predictors, fills, options)
     found = core.fit(side.terms.lazily(data.x), y, options.intercept, data.weights, side.powers)
-    return OlsModel(data.blueprint, options, candidates, side, Fitted(data, found, options.se, choice))
+    return OlsModel(data.blueprint, options, candidates, side, Fitted(data, found, options, choice))
 
 
 def baseline(model: RowModel) -> Learner:

@@ -186,10 +186,19 @@ def _robust_notes(model: OlsModel) -> list[str]:
             )
             + few * (count < _FEW_CLUSTERS)
         ]
-    lags = core.hac_lags(len(model.fitted.data.y))
-    en, ja = (f" (Newey-West, lags: {lags})", f"（Newey-West、ラグ {lags}）") if se == "HAC" else ("", " ")
+    en, ja = "", " "
+    if se == "HAC":
+        periods, rows = model.fitted.periods, len(model.fitted.data.y)
+        count = rows if periods is None else int(periods.max()) + 1
+        name, lags = "Newey-West" if count == rows else "Driscoll-Kraay", core.hac_lags(count)
+        en, ja = f" ({name}, lags: {lags})", f"（{name}、ラグ {lags}）"
     robust = say(
         f"Standard errors, tests and limits are robust: {se}{en}.",
         f"標準誤差、検定、区間は、頑健な {se}{ja}によるものです。",
     )
+    if se == "HAC" and periods is None:
+        robust += say(
+            " The rows count as consecutive. If they are not in time order, add time=.",
+            "行の並びを時間順とみなしています。時間順でなければ time= を指定してください。",
+        )
     return [robust] * (se != "classical")

@@ -114,7 +114,10 @@ def _diagnostics_block(findings: Findings) -> Block:
     fit = findings.model.fitted.fit
     rows: list[list[Cell]] = [
         [say("Test", "検定"), say("Statistic", "統計量"), say("P-value", "P-値")],
-        [say("Durbin-Watson", "ダービン・ワトソン比"), number_cell(statistics.durbin_watson(fit))],
+        [
+            say("Durbin-Watson", "ダービン・ワトソン比"),
+            number_cell(statistics.durbin_watson(fit, findings.model.fitted.periods)),
+        ],
         [say("Breusch-Pagan", "ブルーシュ・ペーガン検定"), *map(number_cell, findings.breusch_pagan)],
         [say("Jarque-Bera", "ジャック・ベラ検定"), *map(number_cell, statistics.jarque_bera(fit))],
     ]
