@@ -241,3 +241,11 @@ def test_suggestions(run):
     assert "60.3333" in run(*words, "--out", "report.xlsx")
     assert list(openpyxl.load_workbook("report.xlsx")["Suggestions"].values)[-1][:3] == (0, 1, 1)
     assert "--suggest" in run(*words[:4], *words[6:8], fails=True)
+
+
+def test_a_suggested_date_is_a_date(run, tmp_path):
+    (tmp_path / "days.csv").write_text(
+        "day,y\n" + "".join(f"2024-03-{day:02},{day + day % 2}\n" for day in range(1, 21))
+    )
+    words = ["ols", "days.csv", "--y", "y", "--suggest", "max", "--limits", "day<=2024-03-15", "--json"]
+    assert json.loads(run(*words))["suggestions"][0]["inputs"] == {"day": "2024-03-15"}

@@ -15,6 +15,7 @@ from xlregress.sample_data import CROPS
 CALLED = {
     "svr_article.xlsx": {"Func1", "Func2", "Funcb", "Funcb2m", "Funcf", "SVR_INTERCEPT", "SVR_PREDICT"},
     "svr_walkthrough.xlsx": {"SVR_TUNE", "SVR_FIT", "MODEL_CV", "MODEL_IMPORTANCE", "MODEL_PREDICT"},
+    "next_experiments.xlsx": {"SVR_FIT", "MODEL_EFFECT", "MODEL_SUGGEST"},
     "ols_cities.xlsx": {"OLS_FIT", "OLS_PREDICT", "MODEL_INFO"},
     "forecast_sales.xlsx": {"SERIES_FORECAST"},
     "ar_prices.xlsx": {"LOG_RETURNS", "AR1_STATS", "AR_FORECAST"},

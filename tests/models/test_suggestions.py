@@ -224,6 +224,14 @@ def test_a_mixture_less_one_part_stays_within_the_whole(blend):
     assert 99 < (found["a"] + found["b"]).max() <= 100 + 1e-9
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e-7, 1e12])
+def test_units_do_not_matter(unit):
+    a, b = np.random.RandomState(0).uniform(size=(2, 30))
+    known_x = table(a=a * unit, b=b)
+    found = suggested(fitted(known_x, a + b), known_x, "max", "b<=0.5", "explore=yes")
+    assert (found["a"][0] / unit, found["b"][0]) == pytest.approx((a.max(), 0.5), abs=0.01)
+
+
 def test_other_bad_arguments(blend):
     model, known_x, _ = blend
     assert "max, min, or a number" in reason(MODEL_SUGGEST(model, known_x, "best"))

@@ -11,7 +11,7 @@ import numpy as np
 from xlregress import progress
 from xlregress.cli.outputs import check_report_path
 from xlregress.cli.printing import progress_bar, summary_text, table_text
-from xlregress.errors import UserError
+from xlregress.cli.suggesting import Suggested, goal_of
 from xlregress.files.contents import contents_as_fitted, contents_to_fit
 from xlregress.files.tables import read_table
 from xlregress.host import calling_from, say
@@ -24,10 +24,8 @@ from xlregress.kinds.record import Kind
 from xlregress.models.forecasts import MAX_STEPS
 from xlregress.models.model_table import read_model
 from xlregress.models.options import PredictOptions
-from xlregress.models.suggestions import Goal, SuggestOptions, read_goal, suggest
+from xlregress.models.suggestions import SuggestOptions
 from xlregress.reports.analysis import Analysis, Request
-from xlregress.reports.listing import listing_sheet, result_columns
-from xlregress.reports.regression import Regression
 from xlregress.table import ExcelError, Table
 
 
@@ -57,7 +55,7 @@ class Job:
             click.echo(text)
 
     def _work(self) -> str:
-        goal, has_rows = self._goal(), bool(self.predict) and not self.kind.takes_order
+        goal, has_rows = goal_of(self.suggest, self.limits), bool(self.predict) and not self.kind.takes_order
         classes = [self.kind.options, *[PredictOptions] * has_rows, *[SuggestOptions] * (goal is not None)]
         options, *more = read_each(self.options, classes)
         options = replace(options, by=self.by) if self.by else options
@@ -81,40 +79,20 @@ class Job:
         with progress.stage(0, 0, say("Predicting", "予測中")):
             read = cache(self._rows_to_predict)
             predicted = analysis.predicted(read, more[0]) if has_rows else []
-        suggested: Table = []
-        if goal is not None and isinstance(analysis, Regression):
-            with progress.stage(0, 0, say("Searching", "探索中")):
-                suggested = suggest(analysis.model, analysis.data.x, goal, [self.limits], more[-1])
+        suggested = None if goal is None else Suggested.by(analysis, goal, self.limits, more[-1])
         lines = [_as_json(analysis, predicted, suggested)] if self.as_json else [summary_text(analysis.summary)]
         if not self.as_json:
             lines += [table_text(predicted)] if predicted else []
-            lines += [f"{self._wish}\n{table_text(suggested)}"] if suggested else []
+            lines += [suggested.text()] if suggested else []
         if self.out:
             from xlregress.files.xlsx_writer import write_workbook
 
             listing = analysis.predictions_sheets(read, predicted) if predicted else []
-            if suggested and isinstance(analysis, Regression):
-                name = say("Suggestions", "提案")
-                listing.append(
-                    listing_sheet(name, result_columns(suggested, inputs=len(analysis.data.x.T)), name, [self._wish])
-                )
+            listing += [suggested.sheet()] if suggested else []
             write_workbook(analysis.sheets() + listing, self.out, replace=self.force)
             if not self.as_json:
                 lines.append(say(f"The report is in {self.out}.", f"レポートを {self.out} に保存しました。"))
         return "\n\n".join(lines)
-
-    def _goal(self) -> Goal | None:
-        if self.suggest is None and self.limits:
-            raise UserError(
-                "--limits needs a goal. Add --suggest with max, min or a number.",
-                "--limits には目標が必要です。--suggest に max、min、または数値を指定してください。",
-            )
-        return None if self.suggest is None else read_goal(self.suggest, "--suggest")
-
-    @property
-    def _wish(self) -> str:
-        within = say(f", within {self.limits}", f"、条件: {self.limits}") * bool(self.limits)
-        return say(f"Suggestions for the goal {self.suggest}{within}", f"提案（目標: {self.suggest}{within}）")
 
     @property
     def _needs_several(self) -> bool:
@@ -135,7 +113,7 @@ class Job:
         )
 
 
-def _as_json(analysis: Analysis, predicted: Table, suggested: Table) -> str:
+def _as_json(analysis: Analysis, predicted: Table, suggested: Suggested | None) -> str:
     found: dict[str, object] = {}
     if analysis.model_table:  # Many series have none.
         saved = read_model(read_grid(analysis.model_table, "model"))
@@ -147,12 +125,7 @@ def _as_json(analysis: Analysis, predicted: Table, suggested: Table) -> str:
         width = sum(map(bool, predicted[0]))
         found["predictions"] = [row[1] if width == 2 else row[1:width] for row in predicted[1:]]
     if suggested:
-        width = sum(map(bool, suggested[0])) - 3
-        found["suggestions"] = [
-            {"inputs": dict(zip(suggested[0][:width], row, strict=False))}
-            | dict(zip(("prediction", "lower", "upper", "note"), row[width:], strict=False))
-            for row in suggested[1:]
-        ]
+        found["suggestions"] = suggested.json()
     return json.dumps(_plain(found))
 
 

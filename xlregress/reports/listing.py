@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlregress.host import say
+from xlregress.inputs.blueprint import Predictor
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import Grid
 from xlregress.reports.figures import date_format, size_format
@@ -24,12 +25,21 @@ class Listed(NamedTuple):
     number_format: str = "General"
 
 
-def result_columns(table: Table, inputs: int = 0) -> list[Listed]:
-    """The first `inputs` show every digit, as they are to be set."""
-    columns = enumerate(zip(*table, strict=True))
-    return [
-        Listed(str(name), cells, "General" if at < inputs else size_format(cells)) for at, (name, *cells) in columns
-    ]
+def result_columns(table: Table) -> list[Listed]:
+    return [Listed(str(name), cells, size_format(cells)) for name, *cells in zip(*table, strict=True)]
+
+
+def case_columns(data: Dataset, table: Table) -> list[Listed]:
+    """Of a table that starts with the predictors."""
+    columns = result_columns(table)
+    for at, each in enumerate(data.blueprint.predictors):
+        columns[at] = columns[at]._replace(number_format=input_format(data, each))
+    return columns
+
+
+def input_format(data: Dataset, predictor: Predictor) -> str:
+    """An input shows every digit, as it is to be set."""
+    return date_format() if not predictor.levels and data.holds_dates(predictor) else "General"
 
 
 def row_names(grid: Grid, header: int | None, rows: Indices, used: Collection[int]) -> list[Listed]:
@@ -53,7 +63,7 @@ def inputs(data: Dataset, grid: Grid, rows: Indices, columns: Sequence[int]) -> 
         Listed(
             each.name,
             _cells(grid, rows, at),
-            date_format() if not each.levels and data.holds_dates(each) else "General",
+            input_format(data, each),
         )
         for each, at in shown[: max(_MOST_INPUT_CELLS // max(len(rows), 1), _FEWEST_INPUTS)]
     ]

@@ -12,7 +12,8 @@ from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import shortened
 from xlregress.models.coefficients import limit_labels
 from xlregress.models.suggestions import Goal, patterns
-from xlregress.reports.figures import date_format, spread_format
+from xlregress.reports.figures import spread_format
+from xlregress.reports.listing import input_format
 from xlregress.reports.page import PAGE_WIDTH, Page, width_for
 from xlregress.reports.sheet import (
     BODY,
@@ -125,7 +126,7 @@ def _results(page: Page, data: Dataset, wish: Wish, working: Area, values: Table
 
     names = [say("Suggestion", "提案"), say("Prediction", "予測値"), *limit_labels(0.95)]
     page.header([*names, *(each.name for each in predictors)])
-    formats = [date_format() if not each.levels and data.holds_dates(each) else "General" for each in predictors]
+    formats = [input_format(data, each) for each in predictors]
     for label, end, cells in (
         (say("Lowest in the data", "データの最小値"), "MIN", np.nanmin(data.x, axis=0)),
         (say("Highest in the data", "データの最大値"), "MAX", np.nanmax(data.x, axis=0)),

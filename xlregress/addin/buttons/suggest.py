@@ -10,7 +10,7 @@ from xlregress.errors import UserError
 from xlregress.host import say
 from xlregress.models.suggestions import Goal, SuggestOptions, case_cells, read_goal, suggest
 from xlregress.reports.analysis import Analysis, free_names
-from xlregress.reports.listing import listing_sheet, result_columns
+from xlregress.reports.listing import case_columns, listing_sheet
 from xlregress.reports.model_sheet import model_sheet
 from xlregress.reports.regression import Regression
 from xlregress.reports.sheet import NOTE, Area, Sheet, Style
@@ -52,5 +52,5 @@ def _sheets(goal: Goal, analysis: Analysis, taken_names: Collection[str]) -> lis
     )
     opening = [(summary.description + advice, NOTE), (summary.headline, Style("strong"))]
     opening += [(say("• ", "・") + warning, Style("warning")) for warning in summary.warnings]
-    listing = listing_sheet(rows, result_columns(known, inputs=len(predictors)))
+    listing = listing_sheet(rows, case_columns(data, known))
     return [suggest_sheet(first, data, wish, opening), listing, model_sheet(model, table)]

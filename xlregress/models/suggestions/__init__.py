@@ -108,7 +108,7 @@ def best_cases(
 
 def case_cells(predictors: Sequence[Predictor], x: Floats) -> list[list[Cell]]:
     """Rows as a user would type them: with the levels' names, and a blank for a gap."""
-    rows: list[list[Cell]] = x.tolist()
+    rows: list[list[Cell]] = (x + 0.0).tolist()  # Not -0.
     for at, each in enumerate(predictors):
         if each.levels or np.isnan(x[:, at]).any():
             for row, value in zip(rows, x[:, at].tolist(), strict=True):

@@ -1,6 +1,7 @@
 """Limits as people type them: "cement<=250; age=28; a+b+c=1; water/cement<=0.5; site=North|South"."""
 
 import ast
+import difflib
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from xlregress.errors import UserError
 from xlregress.inputs.blueprint import Predictor
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.levels import find_levels, level_key
+from xlregress.inputs.notes import listed
 from xlregress.inputs.text import cased, nearest
 from xlregress.inputs.values import read_number
 from xlregress.table import Floats
@@ -141,11 +143,13 @@ class _Reader:
                 words.append(_SIGNS.get(found[0], found[0]))
             else:
                 unknown = re.split(_SIGN, item[at:])[0].strip()
-                shown, hint = shortened(unknown), shortened(nearest(unknown, self.names))
+                shown, names = shortened(unknown), listed(self.names[:4]) + "…" * (len(self.names) > 4)
+                for near in difflib.get_close_matches(unknown, self.names, n=1):
+                    names = listed([near])
                 raise UserError(
-                    f'limits, "{shortened(item)}": the model has no column "{shown}". Did you mean "{hint}"? '
+                    f'limits, "{shortened(item)}": the model uses no column "{shown}". It has {names}. '
                     "To limit another property, give its model as other_model.",
-                    f"limits の「{shortened(item)}」: モデルに「{shown}」という列はありません。「{hint}」ではありませんか。"
+                    f"limits の「{shortened(item)}」: モデルは「{shown}」という列を使っていません。{names}などが使えます。"
                     "別の特性を条件にするには、そのモデルを other_model に指定します。",
                 )
             at = found.end() + item.startswith(" ", found.end())

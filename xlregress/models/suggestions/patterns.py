@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from xlregress.inputs.blueprint import Predictor
+from xlregress.inputs.column import LARGEST_NUMBER
 from xlregress.models.suggestions.limits import Rule
 from xlregress.table import Floats
 
@@ -22,7 +23,7 @@ def patterns(predictors: Sequence[Predictor], x: Floats) -> list[Rule]:
     x = x[~np.isnan(x).any(axis=1)]
     if len(x) < _SPARE_ROWS:
         return []
-    varying = [at for at, each in enumerate(predictors) if not each.levels and np.ptp(x[:, at]) > 0]
+    varying = [at for at, each in enumerate(predictors) if not each.levels and np.ptp(x[:, at]) > 1 / LARGEST_NUMBER]
     found = []
     for part in _relations(x[:, varying]) if len(varying) > 1 else ():
         weights = np.zeros(len(predictors))
