@@ -189,3 +189,9 @@ def test_a_row_that_is_not_dated_like_the_rest_can_be_skipped(first):
     case = dated(["期"], [(first,), *((f"2023年{month}月",) for month in range(1, 13))], [95.5, *SERIES])
     assert "skip_rows=2" in reason(calculated(case))
     assert calculated(case, "skip_rows=2") == pytest.approx(case.expected, abs=6e-5)
+
+
+def test_of_two_names_that_differ_in_case_the_typed_one_is_meant():
+    grid = read_grid([["store", "A", "a", "c"], *BODY], "table")
+    assert_array_equal(Dataset.from_table(grid, "a", TableOptions()).y, B)
+    assert_array_equal(Dataset.from_table(grid, "c", TableOptions(ignore=("a",))).x[:, 0], A)

@@ -88,6 +88,9 @@ class Body:
     def find(self, wanted: str, asked_by: str) -> int:
         """The column with this name in any row of the head, or with this number."""
         names = self.names[: self.grid.width - self.grid.is_joined]
+        for row in self.head.rows[:1]:  # Of IOD and iod, the one that was typed.
+            if wanted in (labels := [self.grid.label(row, index) for index in range(len(names))]):
+                return labels.index(wanted)
         if level_key(wanted) not in map(level_key, names) and isinstance(key := level_key(wanted), str):
             for row in range(self.head.start - 1, -1, -1):
                 if key in (keys := [level_key(self.grid.label(row, index)) for index in range(len(names))]):

@@ -96,6 +96,7 @@ def cell_named(table: Grid, name: str) -> tuple[int, int] | None:
     codes = table.codes[:HEAD_ROWS]
     same = [code for code in np.unique(codes).tolist() if code and key[:1] in folded(table.texts[code][:9])]
     cells = np.argwhere(np.isin(codes, [code for code in same if level_key(table.texts[code]) == key]))[:9].tolist()
+    cells.sort(key=lambda cell: (cell[0], table.label(*cell) != name))  # Of IOD and iod, the one that was typed.
     widths = [len(table.filled_in(row)) for row, _ in cells]
     return next((tuple(cell) for cell, width in zip(cells, widths, strict=True) if 2 * width > max(widths)), None)
 

@@ -35,9 +35,11 @@ def learn_predictors(body: Body, taken: Collection[int]) -> dict[Predictor, Floa
     numbers = body.grid.numbers[body.column(0).rows]
     is_plain = plain_columns(numbers, (*body.options.missing, *doubts.placeholders_in(numbers))).tolist()
     read = {}
+    counters = [at for at in candidates if at not in asked + as_levels and _numbers_rows(body, at, numbers[:, at])]
+    counters = counters[:-1] if counters == candidates else counters  # With nothing else, a count is what was meant.
     for index in candidates:
         name, position = body.names[index], index - (index > body.target)
-        if index not in asked + as_levels and len(candidates) > 1 and _numbers_rows(body, index, numbers[:, index]):
+        if index in counters:
             left_out[notes.LABELS].append(index)
             continue
         if is_plain[index] and index not in as_levels:

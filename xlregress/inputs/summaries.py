@@ -219,7 +219,7 @@ def _chance(row: Floats, parts: Floats, kind: str) -> float:
     best = 1.0
     if kind not in ("mean", "statistic"):
         chances = _sum_chances(row, parts, tolerance=0.01, least=1.1)
-        is_alone = len(parts) == 1 and row[0] == parts[0, 0]
+        is_alone = len(parts) == 1 and row[0] == parts[0, 0] and np.mean(row == parts[0]) >= 0.5
         best = 0.0 if chances[0] < 1 or chances.prod() < 0.05 else _LIKELY if is_alone else 1.0
     if best and len(parts) > 1 and kind != "maybe sum":
         whole = ~np.isnan(parts).any(axis=0) & ~np.isnan(row)
