@@ -138,7 +138,10 @@ def test_a_blank_or_unknown_input_gives_no_number(office, tmp_path, kind):
 @pytest.mark.parametrize("lags", [0, 1, 3])
 @pytest.mark.parametrize("transform", ["none", "log", "diff", "logreturn"])
 def test_ar(office, tmp_path, transform, lags):
-    analysis = analysed("ar", [["date", "price"], *generated_prices(150)], f"transform={transform}; lags={lags}")
+    """The sheet keeps the margins of the fit, and only the textbook's do not depend on the latest values."""
+    analysis = analysed(
+        "ar", [["date", "price"], *generated_prices(150)], f"transform={transform}; lags={lags}; limits=textbook"
+    )
     report = Report(office, tmp_path, analysis)
     newer = np.array([905.0, 921.5, 899.0, 910.25])[-lags - 1 :]
     count = max(lags + (transform in ("diff", "logreturn")), 1)

@@ -30,6 +30,8 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
     y |= {"major_gridlines": {"visible": True, "line": {"color": "#E8E8E8"}}}
     if chart.kind == "scatter":
         x["crossing"] = y["crossing"] = "min"
+    elif "yy" in chart.x.number_format and ":" not in chart.x.number_format:
+        x |= _date_axis(chart.x, cells_of(chart.series[0].x)[1])
     else:
         x |= {"interval_unit": x.pop("major_unit"), "major_tick_mark": "none", "text_axis": True}
     if chart.kind == "bar":
@@ -37,8 +39,8 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
         x, y = y | {"label_position": "next_to"}, x | {"reverse": True, "crossing": "max"}
     made.set_x_axis(x)
     made.set_y_axis(y)
-    if chart.kind == "line" and chart.x.step != 1:
-        # Left to itself, a spreadsheet slants dates until they are as tall as the plot, and at an angle of exactly 0
+    if chart.kind == "line" and chart.x.step != 1 and "date_axis" not in x:
+        # Left to itself, a spreadsheet slants labels until they are as tall as the plot, and at an angle of exactly 0
         # LibreOffice piles them up. This is the file's least angle, a 60,000th of a degree, which no option can set.
         made.x_axis["num_font"]["rotation"] = 1
     title = {"name": _plain(chart.title), "name_font": {"size": 11, "color": _INK}}
@@ -48,6 +50,14 @@ def make_chart(book: Any, chart: Chart, cells_of: CellsOf) -> Any:
     made.set_legend(legend if chart.legend else {"none": True})
     made.set_chartarea({"border": {"color": "#D9D9D9"}})
     return made
+
+
+def _date_axis(axis: Axis, days: list[float]) -> dict[str, Any]:
+    """Every spreadsheet keeps to the spacing of labels on an axis of dates, which knows no hours."""
+    apart = (axis.step or 1) * (days[-1] - days[0]) / max(len(days) - 1, 1)
+    unit, length = ("days", 1.0) if "dd" in axis.number_format else ("months", 30.44)
+    font = _axis(axis)["num_font"] | {"rotation": 0}
+    return {"date_axis": True, "major_unit": max(round(apart / length), 1), "major_unit_type": unit, "num_font": font}
 
 
 def _series(series: Series, cells_of: CellsOf) -> dict[str, Any]:

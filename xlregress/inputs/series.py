@@ -244,9 +244,9 @@ def _in_time(dated: Column, places: Indices, top: int, options: ReadOptions) -> 
         may_be_many = getattr(options, "by", None) == ""
         raise UserError(
             f"{dated.where(again)}: {date} is repeated from {en} {other}. Keep one value for each date."
-            + " For many series, name their column with the option by=." * may_be_many,
+            + " For many series, name their column with --by or the option by=." * may_be_many,
             f"{dated.where(again)}: {date} は {other} {ja}目と重複しています。日付ごとに値を 1 つにしてください。"
-            + "系列が複数あるなら、区別する列をオプション by= で指定します。" * may_be_many,
+            + "系列が複数あるなら、区別する列を --by かオプション by= で指定します。" * may_be_many,
         )
     falls = np.count_nonzero(np.diff(places) < 0)
     turns_once = len(places) > 3 and falls == (1 if places[-1] < places[0] else len(places) - 2)

@@ -112,11 +112,17 @@ def test_drivers_however_their_future_is_given():
         SERIES_FORECAST(longer, [["month"], *column(months(72))], None, None, known + new),
         SERIES_FORECAST(longer, None, None, None, known + new),
         SERIES_FORECAST(back(longer), "newest_first", None, None, back(known + new)),
-        SERIES_FORECAST(back(series), back(dates), None, None, back(known), new[::-1]),
+        SERIES_FORECAST(back(series), back(dates), None, None, back(known), shuffled),
+        SERIES_FORECAST(series, dates, None, None, shuffled[:61], [shuffled[0], *shuffled[:60:-1]]),
         SERIES_FORECAST(series, dates, 12, None, known, back(shuffled)),
         MODEL_PREDICT(pasted(model), new),
     ):
         assert_allclose(numbers(table)[:, 1:], found, rtol=1e-6)
+    assert "either way" in reason(SERIES_FORECAST(back(series), back(dates), None, None, back(known), new))
+    assert "no value for 2023-01" in reason(
+        SERIES_FORECAST(series, dates, 2, None, shuffled[:61], [shuffled[0], *shuffled[63:]])
+    )
+    assert "not a number of steps" in reason(MODEL_PREDICT(model, 3))
     _, price, event = MODEL_INFO(model, "effects")
     assert (price[0], event[0]) == ("price", "event:fair")
     assert_allclose([price[1], event[1]], [-6, 30], rtol=0.15)
@@ -153,6 +159,13 @@ def test_series_side_by_side_stand_alone_and_share_their_steps(order):
     assert [row[7:] for row in rows] == [row[1:] for row in SERIES_FORECAST(column(columns[2]), order, 7)[4:]]
     if order:
         assert [row[:4] for row in SERIES_FORECAST(columns, transposed(order), 4)] == [row[:4] for row in table]
+
+
+@pytest.mark.parametrize("header", [[], [["when", "sales"]]])
+def test_dates_selected_with_the_series_are_its_order(header):
+    both = header + transposed([months(60), sales(60)])
+    for function in (SERIES_FORECAST, SERIES_BACKTEST):
+        assert function(both) == function(column(sales(60)), DATES)
 
 
 def test_the_backtest_repeats_what_could_have_been_done():

@@ -27,8 +27,8 @@ def series_predict_sheet(name: str, analysis: Autoregression) -> Sheet:
     page.paragraph(
         say(
             "The yellow cells hold the latest values, oldest first. Type newer ones over them to forecast from those, "
-            "with the same coefficients. This sheet needs no add-in.",
-            "黄色のセルは直近の値（古い順）です。新しい値に書き換えると、同じ係数でその先を予測します。このシートはアドインなしで動きます。",
+            "with the same coefficients and margins. This sheet needs no add-in.",
+            "黄色のセルは直近の値（古い順）です。新しい値に書き換えると、同じ係数と区間の幅でその先を予測します。このシートはアドインなしで動きます。",
         )
     )
     page.row += 1

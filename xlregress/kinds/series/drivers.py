@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -60,7 +61,7 @@ class Drivers:
         return np.where(np.isnan(self.terms.filled(x)).any(axis=1, keepdims=True), np.nan, self.terms.values(x))
 
     def read(self, new_x: Grid, calendar: Calendar, headers: str = "auto", only: tuple[str, str] = ("", "")) -> Floats:
-        """A row for each step ahead: by its date if it has one, or else as the series' rows run.
+        """A row for each step ahead: by its date if it has one, or else from the top.
 
         `only` names a column and a level. If new_x has that column, the other levels' rows are left out.
         """
@@ -78,7 +79,14 @@ class Drivers:
         # A grid drops the blank cells at its end, but where a blank means none they are rows too.
         if all(each.gaps for each in self.blueprint.predictors) and grid.given[0] <= MOST_STEPS:
             x = np.pad(x, [(0, max(grid.given[0] - body.start - len(new.x), 0)), (0, 0)], constant_values=np.nan)
-        return x[::-1] if self.runs_back else x
+        if self.runs_back and not np.array_equal(x, x[::-1], equal_nan=True):
+            raise UserError(
+                f"{new_x.name} has no dates, and the series runs newest first, so its rows could run either way. "
+                "Include their dates, or keep the future rows with the past ones.",
+                f"{new_x.name} に日付がなく、系列は新しい順のため、行の向きが決まりません。"
+                "日付の列を含めるか、将来の行を過去の行と同じ範囲に入れてください。",
+            )
+        return x
 
     def ahead(self, x: Floats, steps: int, calendar: Calendar) -> Floats:
         """The terms for these steps, from rows that start at step 1."""
@@ -97,6 +105,15 @@ class Drivers:
             f"要因「{name}」に {ja}の値がありません。予測するすべての期について、要因の値を指定してください。"
             + f"{step:,} 期先までなら予測できます。" * bool(step),
         )
+
+
+def without_dates(series: Series, blueprint: Blueprint, x: Floats) -> tuple[Blueprint, Floats] | None:
+    """The series' own dates may be selected with its drivers, and then date the future rows. None if that is all."""
+    known = ~np.isnan(series.values)
+    kept = np.ones(x.shape[1], bool) if series.stamps is None else (x[known] != series.stamps[known, None]).any(axis=0)
+    return (
+        (replace(blueprint, predictors=tuple(compress(blueprint.predictors, kept))), x[:, kept]) if kept.any() else None
+    )
 
 
 def _marks_events(column: Floats, has_levels: bool) -> bool:

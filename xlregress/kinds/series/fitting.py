@@ -13,7 +13,7 @@ from xlregress.inputs.blueprint import Blueprint
 from xlregress.inputs.grid import shortened
 from xlregress.inputs.notes import listed
 from xlregress.inputs.series import Series
-from xlregress.kinds.series.drivers import Drivers
+from xlregress.kinds.series.drivers import Drivers, without_dates
 from xlregress.kinds.series.model import SeriesModel
 from xlregress.kinds.series.options import ForecastOptions
 from xlregress.kinds.series.seasons import periods_for
@@ -119,6 +119,7 @@ class FittedSeries(SeriesModel):
 def fit(series: Series, options: ForecastOptions, known: tuple[Blueprint, Floats] | None = None) -> FittedSeries:
     """`known` is what `Series.drivers` gives."""
     values, name = series.values, shortened(series.name)
+    known = known and without_dates(series, *known)
     drivers = known and Drivers.learn(series, *known)
     x = drivers.encoded(known[1]) if drivers and known else np.empty((len(values), 0))
     if (count := len(core.usable(values, x))) < FEWEST_VALUES:

@@ -59,19 +59,23 @@ NewDrivers = Annotated[
 ]
 
 
+def _one(series: Grid, order: Grid | None, options: ForecastOptions) -> Series:
+    return Series.align(*several.with_own_dates(series, order, options), options, holes=True)
+
+
 def _fitted(series: Series, options: ForecastOptions, known_x: Grid | None) -> FittedSeries:
     return fit(series, options, series.drivers(known_x, options) if known_x else None)
 
 
 @remembered
 def _model_table(series: Grid, order: Grid | None, options: ForecastOptions, known_x: Grid | None) -> Table:
-    return saved.write(_fitted(Series.align(series, order, options, holes=True), options, known_x))
+    return saved.write(_fitted(_one(series, order, options), options, known_x))
 
 
 @remembered
 def _backtested(series: Grid, order: Grid | None, steps: int, options: ForecastOptions, known_x: Grid | None) -> Table:
     with progress.stage(0, 0.2):
-        model = _fitted(Series.align(series, order, options, holes=True), options, known_x)
+        model = _fitted(_one(series, order, options), options, known_x)
     with progress.stage(0.2, 1):
         return backtest(model, steps).table()
 
@@ -90,6 +94,7 @@ def _forecasts(
             "new_x holds future drivers, but known_x is omitted. Give their past values in known_x.",
             "new_x（要因の将来の値）がありますが、known_x が省略されています。過去の値を known_x に指定してください。",
         )
+    cells, order = several.with_own_dates(cells, order, options)
     columns = several.each_series(cells, order)
     check_steps(steps or 1)
     check_fits_sheet(1, 1 + 3 * len(columns))

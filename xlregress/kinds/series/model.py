@@ -35,6 +35,11 @@ class SeriesModel:
         return Forecast(self.calendar, level, stamps, *columns)
 
     def answer(self, new_x: Grid, headers: str, options: PredictOptions) -> Table:
+        if self.drivers and new_x.numbers.size == 1 < len(self.drivers.blueprint.predictors):
+            raise UserError(
+                "new_x: this model has drivers, so it needs their future values, a row for each step, and not a number of steps.",
+                "new_x: このモデルには要因があるため、期数ではなく、要因の将来の値（1 期につき 1 行）を指定してください。",
+            )
         ahead = self.drivers.read(new_x, self.calendar, headers) if self.drivers else None
         steps = steps_to_predict(new_x) if ahead is None else len(ahead)
         return self.forecast(steps, level_to_predict(options), ahead).table()

@@ -10,8 +10,11 @@ from xlregress import progress
 from xlregress.core.threads import single_blas_thread
 from xlregress.errors import UserError
 from xlregress.host import say
+from xlregress.inputs.body import Body
 from xlregress.inputs.grid import Grid, shortened
 from xlregress.inputs.series import Series
+from xlregress.inputs.table_options import ReadOptions
+from xlregress.inputs.times import time_columns
 from xlregress.models.coefficients import limit_labels
 from xlregress.models.forecasts import Forecast, future_stamps
 from xlregress.table import Cell, ExcelError, Floats, Table, fitting_a_cell, number_rows
@@ -20,13 +23,31 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def with_own_dates(series: Grid, order: Grid | None, options: ReadOptions) -> tuple[Grid, Grid | None]:
+    """Without an order, dates at the left of the range are the order, and no series."""
+    if order is not None or min(series.numbers.shape) < 2:
+        return series, order
+    body = Body(series, series.width - 1, options)
+    dated = time_columns(body, body.rows, by_values=True) if len(body.rows) else {}
+    count = next(index for index in range(series.width) if index not in dated)
+    if not count:
+        return series, None
+    return _columns(series, slice(count, None)), _columns(series, slice(count))
+
+
+def _columns(grid: Grid, which: slice) -> Grid:
+    """As long as the range was selected, which tells whether another range has the same rows."""
+    part = grid.part(columns=which)
+    return replace(part, given=(grid.given[0], part.width))
+
+
 def each_series(series: Grid, order: Grid | None) -> list[Grid]:
     """A column each; or a row each, where the dates run across."""
     if min(series.numbers.shape) == 1:
         return [series]
     is_across = order is not None and order.height == 1 < order.width
     down = series.turned() if is_across else series
-    columns = [replace(down.part(columns=[at]), given=(down.given[0], 1)) for at in range(down.width)]
+    columns = [_columns(down, slice(at, at + 1)) for at in range(down.width)]
     return [column.turned() for column in columns] if is_across else columns
 
 
