@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import alone, forecasts, least_squares, peers, reading, suggesting, svr_speed
+from tests.benchmarks import alone, forecasts, honesty, least_squares, peers, reading, suggesting, svr_speed
 from xlregress.core.svr import compile_kernels
 
 PARTS = {
@@ -12,6 +12,7 @@ PARTS = {
         *(peers.kernels, peers.tuning, peers.predicting, peers.others),
         *(alone.functions, alone.commands, alone.memory, alone.busy),
         reading.reading,
+        honesty.honesty,
         *(suggesting.suggesting, suggesting.suggested_limits, suggesting.exploring),
         least_squares.least_squares,
         *(forecasts.forecast_accuracy, forecasts.forecast_speed, forecasts.forecast_lengths, forecasts.ar_coverage),

@@ -89,3 +89,11 @@ def test_dates_count_unless_they_have_nothing_to_do_with_the_rows(is_shuffled, s
     days = np.random.default_rng(1).permutation(200) if is_shuffled else np.arange(200)
     dates = (np.datetime64("2020-01-01") + days).astype(str).astype(object)
     assert headline("ols", np.column_stack([x, dates]), y)[0] == scheme
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_column_of_white_noise_does_not_hide_a_log(seed):
+    random = np.random.default_rng(seed)
+    walks, white = random.normal(size=(300, 3)).cumsum(axis=0) / 10, random.normal(size=300)
+    y = np.sin(walks[:, 0]) + walks[:, 1] + white**2 / 2 + walks[:, 2] / 2
+    assert headline("ols", np.column_stack([walks[:, :2], white]), y)[0] == "forward"

@@ -45,11 +45,9 @@ def find_times(x: Floats, is_category: Mask, y: Floats) -> Floats | None:
     if share_of(ranked, _SLIGHTLY) > 0.1:
         numbers = x[part, [at for at in [*keys, *others] if not is_category[at]]]
         of_y, *of_residuals = _with_residuals(numbers, y[part])
-        # On few rows a line through unrelated walks leaves little that persists, but then nearly everything walks.
-        shown = (
-            bool(share_of(of_residuals, _CLEARLY))
-            or min(share_of(each, _STRONGLY, _STEADY) for each in (ranked, [of_y])) >= 0.5
-        )
+        # Where most columns walk, less is asked of y: a fit through unrelated walks leaves little that persists.
+        most_walk = share_of(ranked, _STRONGLY, _STEADY) >= 0.5
+        shown = bool(share_of([of_y, *of_residuals], _SLIGHTLY) if most_walk else share_of(of_residuals, _CLEARLY))
     else:
         shown = len(keys) == 1 and _is_even(x[:, keys[0]]) and _wanders(y[part])
     if not shown:
@@ -60,7 +58,7 @@ def find_times(x: Floats, is_category: Mask, y: Floats) -> Floats | None:
 
 
 def y_persists(x: Floats, y: Floats) -> bool:
-    """Whether y, or what a line leaves of it, carries over from each of these rows to the next."""
+    """Whether y, or what a simple fit leaves of it, carries over from each of these rows to the next."""
     x, y = x[-_MOST_ROWS:], y[-_MOST_ROWS:]
     return len(y) >= _FEWEST_ROWS and any(
         _persists(each, np.zeros(len(y), np.intp), _SLIGHTLY) for each in _with_residuals(x, y)
@@ -107,13 +105,13 @@ def _ranks(values: Floats) -> Floats:
 
 
 def _with_residuals(x: Floats, y: Floats) -> list[Floats]:
-    """A column that jumps from row to row can hide a drift in y."""
-    x = x[:, : min(len(y) // 5, _MOST_COLUMNS)]
-    design = np.column_stack(
-        [np.ones(len(y)), (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0), np.ptp(x, axis=0), 1)]
-    )
-    residuals = y - design @ np.linalg.lstsq(design, y)[0]
-    return [_ranks(y), *[_ranks(residuals)] * bool(np.ptp(residuals) > 1e-9 * np.ptp(y))]
+    """A column that jumps from row to row can hide a drift in y, so a line and a parabola are taken off too."""
+    most, reach = min(len(y) // 5, _MOST_COLUMNS), np.ptp(x, axis=0)
+    shares = (x - x.mean(axis=0))[:, :most] / np.where(reach, reach, 1)[:most]
+    line = np.column_stack([np.ones(len(y)), shares])
+    designs = line, np.column_stack([line, np.square(shares[:, : len(y) // 20])])
+    left = (y - design @ np.linalg.lstsq(design, y)[0] for design in designs)
+    return [_ranks(y), *(_ranks(each) for each in left if np.ptp(each) > 1e-9 * np.ptp(y))]
 
 
 def _persists(values: Floats, panels: Indices, bound: float, steadiness: float = 0.0) -> bool:
