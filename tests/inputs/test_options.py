@@ -3,6 +3,7 @@ import pytest
 from xlregress.errors import UserError
 from xlregress.inputs.options import read_options
 from xlregress.kinds.svr.options import ReportOptions
+from xlregress.table import ExcelError
 
 EXPECTED = ReportOptions(C=(40.0,), epsilon=(0.5,), scale=False, given=frozenset({"C", "epsilon", "scale"}))
 
@@ -18,6 +19,7 @@ EXPECTED = ReportOptions(C=(40.0,), epsilon=(0.5,), scale=False, given=frozenset
         "C=40\nepsilon=5e-1\nscale=no; sigma=",
         [["C", 40.0], ["epsilon", "0.5"], [None, None], ["scale", False], ["sigma", None]],
         [["C", "epsilon", "scale"], [40.0, 0.5, "no"]],
+        [["C", 40.0], ["epsilon", 0.5], ["scale", "no"], *[[ExcelError.NA.scode] * 2] * 2],
         [["C=40"], ["epsilon=0.5; scale=no"]],
     ],
 )
@@ -52,6 +54,7 @@ def test_lists():
         (40.0, "not key=value"),
         ([["C", "#REF!"]], "#REF!"),
         ("#N/A", "#N/A"),
+        ([[ExcelError.NA.scode] * 2] * 5, "#N/A"),
     ],
 )
 def test_bad_options(cells, said):

@@ -198,7 +198,11 @@ def _pairs(cells: object) -> Iterable[tuple[str, Cell]]:
     if grid.height == 2 < grid.width:
         grid = grid.turned()
     # A column of values that are all blank has been trimmed.
-    for row in grid.extended(0, min(grid.given[1], 2)).cells():
+    rows = grid.extended(0, min(grid.given[1], 2)).cells()
+    # Excel 2016 fills an array formula's range with #N/A below a result that is shorter, as SVR_TUNE's may be.
+    while len(rows) > 2 and rows[-1] == [ExcelError.NA] * 2:
+        rows.pop()
+    for row in rows:
         if len(row) == 2 and not re.search("[=＝]", str(row[0])):
             if row != ["", ""]:
                 yield _checked(as_text(row[0])), row[1]
