@@ -39,7 +39,9 @@ def quadratic_terms(x):
 def designed():
     """Test RMSE, with the noise, on designs of 13 to 28 runs."""
     surfaces = {
-        "A peak": lambda x, rng: np.exp(-((x - rng.uniform(-0.6, 0.6, x.shape[1])) ** 2) @ rng.uniform(0.1, 0.4, x.shape[1])),
+        "A peak": lambda x, rng: np.exp(
+            -((x - rng.uniform(-0.6, 0.6, x.shape[1])) ** 2) @ rng.uniform(0.1, 0.4, x.shape[1])
+        ),
         "A yield that saturates": lambda x, rng: -np.expm1(-np.exp(x @ rng.normal(0, 0.5, x.shape[1]))),
         "A wave": lambda x, rng: np.sin(x @ rng.normal(0, 0.6, x.shape[1])) + 0.3 * x[:, 0] * x[:, 1],
         "Exactly a quadratic": lambda x, rng: (terms := quadratic_terms(x)) @ rng.normal(size=terms.shape[1]),
@@ -67,11 +69,20 @@ def edge_tables(rng):
     y, truth = friedman(x) + rng.normal(size=500), friedman(new_x)
     yield "500 rows of Friedman's function", x, y, new_x, truth
     for factor in (3, 1000):
-        yield f"The same, with 5% of y {factor:,} times too large", x, y * np.where(np.arange(500) % 20, 1, factor), new_x, truth
+        yield (
+            f"The same, with 5% of y {factor:,} times too large",
+            x,
+            y * np.where(np.arange(500) % 20, 1, factor),
+            new_x,
+            truth,
+        )
     yield "The same, with no noise", x, friedman(x), new_x, truth
     yield "The same, with every row typed three times", np.tile(x, (3, 1)), np.tile(y, 3), new_x, truth
 
-    amounts, peaks = rng.gamma(4.0, size=(360, 8)), np.exp(-(((np.linspace(0, 1, 400) - rng.random((8, 1))) / 0.08) ** 2))
+    amounts, peaks = (
+        rng.gamma(4.0, size=(360, 8)),
+        np.exp(-(((np.linspace(0, 1, 400) - rng.random((8, 1))) / 0.08) ** 2)),
+    )
     amounts /= amounts.sum(axis=1, keepdims=True)
     spectra = amounts @ peaks + rng.normal(0, 0.002, (360, 400))
     scattered = spectra * rng.lognormal(0, 0.3, (360, 1)) + rng.normal(0, 0.3, (360, 1))
@@ -80,7 +91,13 @@ def edge_tables(rng):
 
     x = rng.normal(size=(400, 300))
     truth = 3 * x[:, 7] + 2 * x[:, 100] - 2 * np.abs(x[:, 250])
-    yield "100 rows of 300 columns, of which 3 matter", x[:100], truth[:100] + rng.normal(size=100), x[100:], truth[100:]
+    yield (
+        "100 rows of 300 columns, of which 3 matter",
+        x[:100],
+        truth[:100] + rng.normal(size=100),
+        x[100:],
+        truth[100:],
+    )
 
     levels, x = rng.permutation(2500) % 300, rng.random((2500, 5))
     levels[:300] = np.arange(300)

@@ -19,6 +19,7 @@ from xlregress.table import Floats, Indices, Mask
 _MOST_ROWS = 3000  # To learn from. The SVR is fitted on all.
 _TREND_BLOCK = 1000
 _SHORTEST_SPECTRUM, _SPECTRAL_CORRELATION = 16, 0.9
+_COPY = 0.003  # Of y's spread.
 _GROSS = 6.0  # In deviations: an error past this is a mistake, and no part of y's mean.
 
 
@@ -46,19 +47,24 @@ class Learned(NamedTuple):
 def learn(x: Floats, y: Floats, columns: Indices, links: Links | None = None, bends_y: bool = True) -> Learned:
     """`columns` numbers the column of each term from 0: the 0/1 terms of a category's levels have the same."""
     rows = _chosen_rows(x, y)
-    links = links and links._replace(places=links.places[rows])
+    copies = 1.0
+    if links:
+        distinct = _without_copies(rows, y, links.places)
+        rows, copies = distinct, len(rows) / len(distinct)
+        places = links.places[rows]
+        links = links._replace(places=places) if links.in_time or len(np.unique(places)) < len(rows) else None
+    spectrum = _spectrum(x[rows])
 
-    def attempt(spectrum: Mask) -> tuple[Mask, Sample, Point]:
-        sample = Sample(rows_scaled(x[rows], spectrum), y[rows], columns, links, bends_y, _least_noise(len(y)))
-        return spectrum, sample, most_probable(sample) if np.ptp(y) else _flat(sample)
+    def attempt(scaled: Mask) -> tuple[Mask, Sample, Point]:
+        sample = Sample(rows_scaled(x[rows], scaled), y[rows], columns, links, bends_y, _least_noise(len(y)))
+        return scaled, sample, most_probable(sample) if np.ptp(sample.y) else _flat(sample)
 
     with single_blas_thread():
         with progress.stage(0.0, 0.6 * len(rows) / len(y)):
-            spectrum = _spectrum(x[rows])
             attempts = progress.each([spectrum & False, spectrum][: 1 + spectrum.any()], attempt)
-            spectrum, sample, point = min(attempts, key=lambda each: each[2].loss + _log_unit(*each[1:]))
+            scaled, sample, point = min(attempts, key=lambda each: each[2].loss + _log_unit(*each[1:]))
         with progress.stage(0.6 * len(rows) / len(y), 1.0):
-            return _fitted(x, y, rows, spectrum, sample, point)
+            return _fitted(x, y, rows, copies, scaled, sample, point)
 
 
 def _log_unit(sample: Sample, point: Point) -> float:
@@ -80,6 +86,14 @@ def _chosen_rows(x: Floats, y: Floats) -> Indices:
     return np.unique(np.r_[drawn, x.argmin(axis=0), x.argmax(axis=0), y.argmin(), y.argmax()])
 
 
+def _without_copies(rows: Indices, y: Floats, places: Indices) -> Indices:
+    """Where rows at one place all but agree in y, one stands for them: they would teach that there is no noise."""
+    _, firsts, groups = np.unique(places[rows], return_index=True, return_inverse=True)
+    differences = np.abs(y[rows] - y[rows[firsts[groups]]]).sum() / max(len(rows) - len(firsts), 1)
+    are_copies = len(firsts) > 1 and differences < _COPY * np.abs(y - np.median(y)).mean()
+    return rows[np.sort(firsts)] if are_copies else rows
+
+
 def _spectrum(x: Floats) -> Mask:
     """The longest run of terms that each follow the one before, if it is long."""
     found = np.zeros(x.shape[1], bool)
@@ -99,7 +113,9 @@ def _flat(sample: Sample) -> Point:
     return Point(Setting("matern", [], ones), mean, 0.0, mean * 0, sample.prior.precision, 1.0, ones * 0, ones)
 
 
-def _fitted(x: Floats, y: Floats, rows: Indices, spectrum: Mask, sample: Sample, point: Point) -> Learned:
+def _fitted(
+    x: Floats, y: Floats, rows: Indices, copies: float, spectrum: Mask, sample: Sample, point: Point
+) -> Learned:
     parameters = point.parameters
     powers = np.ones(x.shape[1])
     powers[sample.bent] = parameters[sample.powers]
@@ -112,7 +128,7 @@ def _fitted(x: Floats, y: Floats, rows: Indices, spectrum: Mask, sample: Sample,
     process = Process(
         svr.Kernel(point.setting.shape, 0.5),
         float(np.sqrt(point.variance)),
-        _ridge(sample, point, z[rows], noise) if sample.links else float(noise),
+        copies * (_ridge(sample, point, z[rows], noise) if sample.links else float(noise)),
         (sample.trend_deviations(parameters) / stretch.weights) ** 2,
         sample.is_quadratic * np.exp(parameters[QUADRATIC] / 2) / stretch.weights**2,
     )

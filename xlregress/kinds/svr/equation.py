@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from xlregress.core.learning import error_quantile
 from xlregress.host import say
 from xlregress.kinds.svr.learned import LearnedSvr
 from xlregress.kinds.svr.model import SvrModel
@@ -134,7 +133,7 @@ def _margin(page: Page, model: LearnedSvr, level: float, kernel: Callable[[Area]
     """`LearnedSvr.half_widths`. The last clue to the noise is the prediction."""
     spread, process, remoteness = model.spread, model.process, model.remoteness
     page.heading(say("For the limits: the noise", "予測区間の計算用: ノイズ"))
-    factor = constant(page, say("Deviations to each limit", "区間の倍率"), error_quantile(spread.sizes, level))
+    factor = constant(page, say("Deviations to each limit", "区間の倍率"), spread.factor(level))
     base = constant(page, say("Log of the variance", "分散の対数"), spread.base)
     page.header(["", *model.terms.labels, say("Prediction", "予測値")])
     names = say("Centre", "中心"), say("Rate", "倍率"), say("Linear", "1 次の係数"), say("Square", "2 次の係数")

@@ -8,7 +8,7 @@ import numpy as np
 
 from xlregress import progress
 from xlregress.core import learning
-from xlregress.core.learning import Curve, Links, Process, Spread, Uncertainty, error_quantile
+from xlregress.core.learning import Curve, Links, Process, Spread, Uncertainty
 from xlregress.host import say
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.options import Options
@@ -16,7 +16,7 @@ from xlregress.kinds.svr.model import SvrModel
 from xlregress.kinds.svr.options import SearchOptions, SvrOptions, check_row_count
 from xlregress.kinds.svr.scaling import Scaling
 from xlregress.kinds.svr.textbook import retuning
-from xlregress.models.folds import scheme_for
+from xlregress.models.folds import Scheme, scheme_for
 from xlregress.models.options import FoldOptions
 from xlregress.models.predictions import Refitting
 from xlregress.models.response import RESPONSES, Response
@@ -67,7 +67,7 @@ class LearnedSvr(SvrModel):
     def half_widths(self, x: Floats, level: float) -> Floats:
         encoded = self.encode(x)
         deviations = self.spread.deviations(np.column_stack([encoded, self.centre(x)]), self.remoteness.at(encoded))
-        return error_quantile(self.spread.sizes, level) * deviations
+        return self.spread.factor(level) * deviations
 
     def refit(self, data: Dataset) -> "LearnedSvr":
         return learn(data, self.options)
@@ -101,9 +101,12 @@ class LearnedSvr(SvrModel):
             # From the fold's transform of y to this model's.
             at, above = (self.form.curve.apply(model.form.curve.undo(each)) for each in (centre, centre + own))
             centres[fold.test], uncertainties[fold.test] = at, above - at
-        tested = validation.tested
+        tested, links = np.flatnonzero(validation.tested), _links(validation.scheme)
+        if links:
+            tested = tested[np.argsort(links.places[tested], kind="stable")]
         clues = np.column_stack([self.encode(data.x[tested]), centres[tested]])
-        return Spread.learn(clues, uncertainties[tested], self.response.apply(data.y[tested]) - centres[tested])
+        errors = self.response.apply(data.y[tested]) - centres[tested]
+        return Spread.learn(clues, uncertainties[tested], errors, validation.scheme.name != "random")
 
 
 def learn(data: Dataset, options: SvrOptions) -> LearnedSvr:
@@ -121,14 +124,13 @@ def learn(data: Dataset, options: SvrOptions) -> LearnedSvr:
     columns = np.cumsum([0, *(one != other for one, other in pairwise(owners))])
     x, y = Terms(predictors, used, scaling.fills).values(data.x), RESPONSES[options.transform].of(data)
     with progress.stage(0.0, 0.05):
-        links = _links(data, options)
+        links = _links(scheme_for(data, options))
     with progress.stage(0.05, 1.0):
         form, settings, solution = learning.learn(x, y, columns, links, options.learns_transform)
     return LearnedSvr(data.blueprint, options, data, scaling, settings, solution, used, form)
 
 
-def _links(data: Dataset, options: SvrOptions) -> Links | None:
-    scheme = scheme_for(data, options)
+def _links(scheme: Scheme) -> Links | None:
     marks = scheme.groups if scheme.times is None else scheme.times
     return None if marks is None else Links(np.unique(marks, return_inverse=True)[1], scheme.times is not None)
 
