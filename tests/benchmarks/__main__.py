@@ -2,7 +2,18 @@
 
 import sys
 
-from tests.benchmarks import alone, forecasts, honesty, least_squares, peers, reading, suggesting, svr_speed
+from tests.benchmarks import (
+    accuracy,
+    accuracy_edges,
+    alone,
+    forecasts,
+    honesty,
+    least_squares,
+    peers,
+    reading,
+    suggesting,
+    svr_speed,
+)
 from xlregress.core.svr import compile_kernels
 
 PARTS = {
@@ -15,6 +26,7 @@ PARTS = {
         honesty.honesty,
         *(suggesting.suggesting, suggesting.suggested_limits, suggesting.exploring),
         least_squares.least_squares,
+        *(accuracy.learning, accuracy_edges.edges, accuracy_edges.intervals, accuracy_edges.longest),
         *(forecasts.forecast_accuracy, forecasts.forecast_speed, forecasts.forecast_lengths, forecasts.ar_coverage),
     )
 }

@@ -19,9 +19,9 @@ def skewed_table(rows, seed=0, power=0.0):
 def spectra(rows, seed=0):
     """A constant column stands in the middle."""
     random = np.random.RandomState(seed)
-    shares = random.dirichlet([4] * 3, rows)
-    clean = shares @ np.exp(-(((np.linspace(0, 1, 30) - np.c_[[0.1, 0.5, 0.9]]) / 0.3) ** 2))
-    x = np.insert(clean * random.lognormal(0, 0.3, (rows, 1)) + random.randn(rows, 30) / 500, 12, 1.0, axis=1)
+    shares = random.dirichlet([4] * 8, rows)
+    clean = shares @ np.exp(-(((np.linspace(0, 1, 30) - np.c_[0:1:8j]) / 0.15) ** 2))
+    x = np.insert(clean * random.lognormal(0, 0.3, (rows, 1)) + random.randn(rows, 1), 12, 1.0, axis=1)
     return [[*(f"nm {at}" for at in range(31)), "y"], *np.column_stack([x, shares[:, 0]]).tolist()]
 
 

@@ -196,7 +196,7 @@ def _row(
         if at in equation.domains:
             value = f'IF(ISNUMBER({equation.domains[at].format(cell)}),{value},"")'
         if at in equation.fills:
-            value = f'IF(TRIM({cell})="",{equation.fills[at] + (at in choices)!r},{value})'
+            value = f'IF(TRIM({cell})="",IF({is_empty},"",{equation.fills[at] + (at in choices)!r}),{value})'
         checks.append(f"={value}")
     whole_row = [each and each.format(z=_span(terms), centre=centre) for each in (equation.centre, equation.margin)]
     working = [

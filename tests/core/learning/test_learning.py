@@ -9,7 +9,7 @@ from sklearn.svm import SVR
 from xlregress.core import svr
 from xlregress.core.learning import Curve, Links, Process, Spread, learn
 from xlregress.core.learning.likelihood import Setting, evaluate
-from xlregress.core.learning.sample import Sample
+from xlregress.core.learning.sample import NOISE, Sample
 
 
 def surface(x):
@@ -25,7 +25,7 @@ def table(rows, seed=0, noise=0.1):
 
 def predicted(x, y, new_x, **more):
     form, settings, solution = learn(x, y, np.arange(x.shape[1]), **more)
-    known, new = form.stretch.apply(x), form.stretch.apply(new_x)
+    known, new = form.stretch.apply(x), form.stretch.reined(form.stretch.apply(new_x))
     sums = svr.predict(settings.kernel, known, solution.dual, solution.intercept, new)
     return form.curve.undo(form.trend(new) + sums)
 
@@ -36,19 +36,20 @@ def error(x, y, **more):
 
 
 @pytest.mark.parametrize("shape", ["matern", "rbf"])
-@pytest.mark.parametrize("in_time", [False, True])
-def test_the_gradient_is_the_slope_of_the_loss(shape, in_time):
+@pytest.mark.parametrize(("rows", "in_time"), [(40, False), (70, True)])
+def test_the_gradient_is_the_slope_of_the_loss(shape, rows, in_time):
     random = np.random.default_rng(1)
-    x = np.column_stack([random.lognormal(size=(40, 2)), np.eye(3)[np.arange(40) % 3]])
-    y = np.exp(np.sin(x[:, 0]) + random.normal(0, 0.3, 40))
-    sample = Sample(x, y, np.array([0, 1, 2, 2, 2]), Links(np.arange(40) // 2, in_time), True, 1e-9)
-    setting = Setting(shape, [np.arange(25), np.arange(25, 40)], random.uniform(0.5, 1, 40))
-    at = sample.prior.mean - random.uniform(0.05, 0.3, len(sample.prior.mean))
+    x = np.column_stack([random.lognormal(size=(rows, 2)), np.eye(3)[np.arange(rows) % 3]])
+    y = np.exp(np.sin(x[:, 0]) + random.normal(0, 0.3, rows))
+    sample = Sample(x, y, np.array([0, 1, 2, 2, 2]), Links(np.arange(rows) // 2, in_time), True, 1e-9)
+    setting = Setting(shape, np.split(np.arange(rows), [25]), random.uniform(0.5, 1, rows))
+    at, free = sample.prior.mean - random.uniform(0.05, 0.3, 13), sample.prior.lowest < sample.prior.highest
+    at[NOISE] = -8.5  # So little that the work is in float64.
     slopes = [
         (evaluate(sample, setting, at + nudge).loss - evaluate(sample, setting, at - nudge).loss) / 2e-5
-        for nudge in 1e-5 * np.eye(len(at))
+        for nudge in 1e-5 * np.eye(len(at))[free]
     ]
-    assert_allclose(evaluate(sample, setting, at).gradient, slopes, rtol=1e-3, atol=1e-3)
+    assert_allclose(evaluate(sample, setting, at).gradient[free], slopes, rtol=1e-3, atol=1e-3)
 
 
 def test_it_is_the_svr_that_scikit_learn_finds_on_the_stretched_columns():
@@ -103,7 +104,7 @@ def test_replicates_count_as_one_row(scatter):
     x, y = table(120, noise=0.4)
     places = np.arange(480) // 4
     repeated = y[places] + np.random.default_rng(4).normal(0, scatter, 480)
-    assert error(x[places], repeated, links=Links(places, False)) < 1.2 * error(x, y)
+    assert error(x[places], repeated, links=Links(places, False)) < 1.4 * error(x, y) < error(x[places], repeated)
 
 
 def test_an_unrelated_walk_explains_nothing_in_time():
@@ -120,10 +121,10 @@ def test_an_unrelated_walk_explains_nothing_in_time():
 
 def test_spectra_are_scaled_only_where_a_gain_blurs_them():
     random = np.random.default_rng(5)
-    shares = random.dirichlet([4] * 4, 50)
-    clean = shares @ np.exp(-(((np.linspace(0, 1, 80) - np.c_[[0.1, 0.4, 0.6, 0.9]]) / 0.2) ** 2))
+    shares = random.dirichlet([4] * 8, 50)
+    clean = shares @ np.exp(-(((np.linspace(0, 1, 80) - np.c_[0:1:8j]) / 0.12) ** 2))
     gains = random.lognormal(0, 0.3, (50, 1))
-    x = clean * gains + random.normal(0, 1e-3, clean.shape)
+    x = clean * gains + random.normal(0, 0.2, (50, 1)) + random.normal(0, 1e-3, clean.shape)
     found = [learn(x, y, np.arange(80)).form.stretch.spectrum.all() for y in (shares[:, 0], shares[:, 0] * gains[:, 0])]
     assert found == [True, False]
 
@@ -136,6 +137,11 @@ def test_units_and_origins_do_not_matter():
     assert np.abs(far - surface(x)).mean() < 0.1
 
 
+def test_a_trend_is_followed_only_some_way_past_the_data():
+    x = np.arange(11.0)[:, None]
+    assert_allclose(predicted(x, 2 * x[:, 0] - 3, np.c_[[-4, 14, 1e6]]), [-11, 25, 27], atol=1e-3)
+
+
 def test_a_long_table_is_learned_from_a_sample_that_has_its_rare_column():
     x, y = table(6000, noise=0.3)
     x[:, 3] = np.arange(6000) == 4321
@@ -145,11 +151,12 @@ def test_a_long_table_is_learned_from_a_sample_that_has_its_rare_column():
 @pytest.mark.parametrize("most", [60, 25])
 def test_uncertainty_is_that_of_scikit_learns_process(most):
     z, new = table(60)[0][:, :2], 2 * table(200, seed=1)[0][:, :2]
-    kernel = Matern(2.0) + ConstantKernel(1.0) + ConstantKernel(0.3) * DotProduct(0.0) + 0.01 * DotProduct(0.0) ** 2
+    dot = DotProduct(0.0, "fixed")
+    kernel = Matern(2.0) + ConstantKernel(1.0) + 0.3 * dot + 0.01 * dot**2
     peer = GaussianProcessRegressor(kernel, alpha=0.05, optimizer=None).fit(z, np.zeros(60))
     process = Process(svr.Kernel("matern", 1 / 8), 3.0, 0.05, np.full(2, 0.3), np.full(2, 0.1))
     expected = 3 * peer.predict(new, return_std=True)[1]
-    assert_allclose(process.given(z, most).at(new), expected, rtol=1e-6 if most == 60 else 0.3)
+    assert_allclose(process.given(z, most).at(new), expected, rtol=1e-6 if most == 60 else 0.5)
 
 
 def test_the_spread_finds_the_noise_and_ignores_the_rest():

@@ -20,6 +20,7 @@ _MOST_ROWS = 3000  # To learn from. The SVR is fitted on all.
 _TREND_BLOCK = 1000
 _SHORTEST_SPECTRUM, _SPECTRAL_CORRELATION = 16, 0.9
 _COPY = 0.003  # Of y's spread.
+_REACH = 0.5  # How far past its range a term is followed, in ranges.
 _GROSS = 6.0  # In deviations: an error past this is a mistake, and no part of y's mean.
 
 
@@ -46,8 +47,8 @@ class Learned(NamedTuple):
 
 def learn(x: Floats, y: Floats, columns: Indices, links: Links | None = None, bends_y: bool = True) -> Learned:
     """`columns` numbers the column of each term from 0: the 0/1 terms of a category's levels have the same."""
-    rows = _chosen_rows(x, y)
-    copies = 1.0
+    svr.check_practical(len(y))
+    rows, copies = _chosen_rows(x, y), 1.0
     if links:
         distinct = _without_copies(rows, y, links.places)
         rows, copies = distinct, len(rows) / len(distinct)
@@ -119,9 +120,10 @@ def _fitted(
     parameters = point.parameters
     powers = np.ones(x.shape[1])
     powers[sample.bent] = parameters[sample.powers]
-    stretch = Stretch(
-        spectrum, sample.lows, sample.steps, powers, *sample.scales(parameters), sample.weights(parameters)
-    )
+    weights, terms = sample.weights(parameters), sample.standardised(parameters)
+    reach = _REACH * np.ptp(terms, axis=0)
+    ends = weights * (terms.min(axis=0) - reach), weights * (terms.max(axis=0) + reach)
+    stretch = Stretch(spectrum, sample.lows, sample.steps, powers, *sample.scales(parameters), weights, *ends)
     curve = sample.curve(parameters[Y_POWER], point.setting.trust)
     z, targets = stretch.apply(x), curve.apply(y)
     noise = np.exp(parameters[NOISE]) + (np.exp(parameters[SHARED]) if sample.links else 0.0)

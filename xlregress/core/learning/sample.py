@@ -11,6 +11,7 @@ from xlregress.table import Floats, Indices, Mask
 
 # With more columns, neighbours share a width, which bounds the work of a step.
 _MOST_WIDTHS = 120
+_REACH_OF_Y = 5.0  # In ranges: where its curve ends.
 _MOST_POWERS = 60
 _FEW_ROWS = 60
 _MOST_SQUARED = 12
@@ -78,10 +79,14 @@ class Sample:
         found = np.flatnonzero((tops > 0.5) & ((self.rises > 0) & (self.rises < tops)).any(axis=0))
         return found if len(found) <= _MOST_POWERS else found[:0]
 
+    @cached_property
+    def distinct_rows(self) -> int:
+        return len({row.tobytes() for row in self.x})
+
     @property
     def is_small(self) -> bool:
         """Too small to learn the terms' powers from, as a designed experiment is."""
-        return len(self.y) <= _FEW_ROWS
+        return self.distinct_rows <= _FEW_ROWS
 
     @property
     def is_quadratic(self) -> bool:
@@ -116,7 +121,8 @@ class Sample:
 
     def curve(self, power: float, trust: Floats) -> Curve:
         """Its unit makes the transform's slope the same on average at any power, so that likelihoods compare."""
-        low, high, span = float(self.y.min()), float(self.y.max()), float(np.ptp(self.y)) or 1.0
+        low, span = float(self.y.min()), float(np.ptp(self.y)) or 1.0
+        high = low + _REACH_OF_Y * span
         step = low / 4 if self._can_bend_y else span
         low = step if self._can_bend_y else low
         rises = (self.y - low) / step
@@ -133,16 +139,20 @@ class Sample:
         # A column starts nearer its logarithm, the more that lessens its skew.
         powers = 1 - np.clip((_skew(rises) - np.abs(_skew(np.log1p(rises)))) / 2, 0.0, 1.0)
         powers = quarters(powers) if self.is_small else powers
-        is_linked, in_time = self.links is not None, self.links is not None and self.links.in_time
+        # Few rows can be fitted exactly in many ways, so they are held nearer to a line with noise.
+        width, (trend, trend_apart), noise = (
+            (0.5, (-1.0, 1.0), (-2.0, 3.0)) if self.is_small else (1.0, (-2.0, 1.5), (-3.0, 4.0))
+        )
+        unused = (0.0, 1.0, 0.0, 0.0)
         parts = [  # Mean, deviation, lowest and highest.
-            *[(-1.0 - log_columns / 2, 0.5 if self.is_small else 1.0, -12.0, 4.0)] * bands,
-            *[(-2.0 - log_columns, 1.5, -25.0, 6.0)] * bands,
+            *[(-1.0 - log_columns / 2, width, -12.0, 4.0)] * bands,
+            *[(trend - log_columns, trend_apart, -25.0, 6.0)] * bands,
             *[(power, 0.5, *((power, power) if self.is_small else (-1.0, 2.0))) for power in powers.tolist()],
             (1.0, 0.5, 0.0 if self._can_bend_y else 1.0, 1.0),
-            (-3.0, 4.0, np.log(self.least_noise), 8.0),
-            (-2 * log_columns, 3.0, -25.0, 10.0) if self.is_quadratic else (0.0, 1.0, 0.0, 0.0),
-            (-3.0, 4.0, -25.0, 8.0) if is_linked else (0.0, 1.0, 0.0, 0.0),
-            (2.0, 2.0, -1.0, 12.0) if in_time else (0.0, 1.0, 0.0, 0.0),
+            (*noise, np.log(self.least_noise), 8.0),
+            (-2.0 - 2 * log_columns, 3.0, -25.0, 10.0) if self.is_quadratic else unused,
+            (-3.0, 4.0, -25.0, 8.0) if self.links else unused,
+            (2.0, 2.0, -1.0, 12.0) if self.links and self.links.in_time else unused,
         ]
         mean, deviations, lowest, highest = np.array(parts).T
         covariance = np.diag(deviations**2)

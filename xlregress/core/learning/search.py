@@ -1,10 +1,12 @@
 """The most probable parameters, by damped Newton steps on the average information. About ten steps are enough."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from xlregress import progress
 from xlregress.core.learning.likelihood import Point, Setting, Shape, evaluate
-from xlregress.core.learning.sample import NOISE, Y_POWER, Sample, quarters
+from xlregress.core.learning.sample import NOISE, QUADRATIC, Y_POWER, Sample, quarters
 from xlregress.table import Floats, Indices, Mask
 
 BLOCK = 350  # Rows. Larger blocks predict no better.
@@ -14,13 +16,17 @@ _MOST_STEPS = 25
 # The smoother kernel wins only on few rows or with little noise, so it is not tried elsewhere.
 _FEW_ROWS, _LITTLE_NOISE = 150, 0.03
 _SMOOTH_MARGIN = 3.0  # It also errs more when it is wrong.
+_loss = attrgetter("loss")
 
 
 def most_probable(sample: Sample) -> Point:
     start, everything = sample.prior.mean, np.ones(len(sample.prior.mean), bool)
     with progress.stage(0.0, 0.15):
         setting = Setting("matern", blocks(sample, start, BLOCK // 2), _first_trust(sample.y))
-        point = _descend(sample, evaluate(sample, setting, start), everything, 3)
+        points = [_restart(sample, setting, each) for each in _starts(sample)]
+        # Few rows leave several optima, and are quick to search.
+        points = points if sample.is_small else [min(points, key=_loss)]
+        point = min((_descend(sample, each, everything, 3) for each in points), key=_loss)
     with progress.stage(0.15, 0.45):
         setting = Setting("matern", blocks(sample, point.parameters, BLOCK), _trust(point))
         point = _descend(sample, _restart(sample, setting, point.parameters), everything, 3)
@@ -34,11 +40,19 @@ def most_probable(sample: Sample) -> Point:
     setting = setting._replace(trust=_trust(point))
     with progress.stage(0.45, 0.75):
         point = finished("matern", rounded)
-    if len(sample.y) > _FEW_ROWS and np.mean(setting.trust * point.errors**2) > _LITTLE_NOISE:
+    if sample.distinct_rows > _FEW_ROWS and np.mean(setting.trust * point.errors**2) > _LITTLE_NOISE:
         return point
     with progress.stage(0.75, 1.0):
         smooth = finished("rbf", point.parameters)
     return smooth if smooth.loss < point.loss - (0.0 if sample.is_small else _SMOOTH_MARGIN) else point
+
+
+def _starts(sample: Sample) -> list[Floats]:
+    """The usual one misses a peak on few rows, and a signal in small differences between columns that move together."""
+    usual, linear, quadratic = np.tile(sample.prior.mean, (3, 1))
+    linear[sample.band_count : sample.powers.start] += 6.0
+    quadratic[QUADRATIC] += 4.0
+    return [usual, linear, quadratic][: 2 + sample.is_quadratic]
 
 
 def blocks(sample: Sample, parameters: Floats, size: int) -> list[Indices]:

@@ -6,6 +6,8 @@ import numpy as np
 
 from xlregress.table import Floats, Mask
 
+_FARTHEST = 1e30  # Its eighth power does not overflow.
+
 
 def bend(rise: Floats, power: Floats | float) -> Floats:
     """Box and Cox's transform of 1 + rise. Below 0 it goes on as a straight line, so that every number has one."""
@@ -45,6 +47,8 @@ class Stretch:
     centres: Floats
     units: Floats
     weights: Floats  # 1 / width.
+    floors: Floats
+    ceilings: Floats
 
     def apply(self, x: Floats) -> Floats:
         values = np.subtract(rows_scaled(x, self.spectrum), self.lows, order="C")
@@ -53,7 +57,11 @@ class Stretch:
         values[:, bent] = bend(values[:, bent], self.powers[bent])
         values -= self.centres
         values *= self.weights / self.units
-        return values
+        return np.clip(values, -_FARTHEST, _FARTHEST, out=values)
+
+    def reined(self, z: Floats) -> Floats:
+        """Far outside the training range, a trend that was seen to hold says little, and is followed no further."""
+        return np.clip(z, self.floors, self.ceilings)
 
 
 @dataclass(frozen=True)

@@ -61,16 +61,18 @@ def _learned(page: Page, model: LearnedSvr, level: float | None) -> Equation:
 
     page.heading(say("Terms", "項"))
     formulas = _stretched(page, model)
+    floors = _row(page, say("Floor", "下限"), form.stretch.floors)
+    ceilings = _row(page, say("Ceiling", "上限"), form.stretch.ceilings)
     trend = f"SUMPRODUCT({_row(page, say('Slope', '傾き'), form.slopes)},{{z}})"
     if form.bends is not None:
         trend += (
             f"+SUMPRODUCT(MMULT({{z}},{constant_matrix(page, [f'× {each}' for each in labels], form.bends)}),{{z}})"
         )
-    total = _kernel_sum(page, model, labels, kernel)
-    margin = None if level is None else _margin(page, model, level, kernel)
-    return Equation(
-        labels, formulas, model.encode, model.terms.fills, f"{intercept}+{trend}+{total}", margin, _disclosure()
-    )
+    total = f"{intercept}+{trend}+{_kernel_sum(page, model, labels, kernel)}"
+    centre = total.format(z=f"IF({{z}}<{floors},{floors},IF({{z}}>{ceilings},{ceilings},{{z}}))")
+    is_far = f"SUM(({{z}}<{floors})+({{z}}>{ceilings}))>0"
+    margin = level and f"{_margin(page, model, level, kernel)}+IF({is_far},ABS({total}-{{centre}}),0)"
+    return Equation(labels, formulas, model.encode, model.terms.fills, centre, margin or None, _disclosure())
 
 
 def _row(page: Page, label: str, values: Floats) -> Area:

@@ -61,13 +61,19 @@ class LearnedSvr(SvrModel):
         return self.form.stretch.apply(self.terms.values(x))
 
     def centre(self, x: Floats) -> Floats:
-        encoded = self.encode(x)
-        return self.form.trend(encoded) + self.kernel_sums(encoded)
+        return self._at(self.form.stretch.reined(self.encode(x)))
 
     def half_widths(self, x: Floats, level: float) -> Floats:
-        encoded = self.encode(x)
-        deviations = self.spread.deviations(np.column_stack([encoded, self.centre(x)]), self.remoteness.at(encoded))
-        return self.spread.factor(level) * deviations
+        """Where the prediction stops following the trend, the limits reach on to where it leads."""
+        encoded, centres = self.encode(x), self.centre(x)
+        deviations = self.spread.deviations(np.column_stack([encoded, centres]), self.remoteness.at(encoded))
+        margins = self.spread.factor(level) * deviations
+        far = (self.form.stretch.reined(encoded) != encoded).any(axis=1)
+        margins[far] += np.abs(self._at(encoded[far]) - centres[far])
+        return margins
+
+    def _at(self, encoded: Floats) -> Floats:
+        return self.form.trend(encoded) + self.kernel_sums(encoded)
 
     def refit(self, data: Dataset) -> "LearnedSvr":
         return learn(data, self.options)

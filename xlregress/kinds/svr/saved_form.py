@@ -17,7 +17,7 @@ from xlregress.models.terms import Gap, Level, Number, Terms
 from xlregress.table import Floats, Table
 
 _NUMBER, _GAP = 0, -1  # In place of a level's number.
-_FIRST_BEND = 12
+_FIRST_BEND = 14
 
 
 def form_sections(model: LearnedSvr) -> list[Section]:
@@ -38,8 +38,8 @@ def form_sections(model: LearnedSvr) -> list[Section]:
         Figure("noise_ratio", say("Noise ratio", "ノイズ比"), form.process.noise),
     ]
     header = say(
-        "Term|Predictor|Level (-1: gap)|Spectrum|Lowest|Step|Power|Centre|Unit|Weight|Slope|Slope's variance|Bends' scale",
-        "項|説明変数の番号|水準（-1 は欠損）|スペクトル|最小値|刻み|べき指数|中心|尺度|重み|傾き|傾きの分散|曲がりの尺度",
+        "Term|Predictor|Level (-1: gap)|Spectrum|Lowest|Step|Power|Centre|Unit|Weight|Floor|Ceiling|Slope|Slope's variance|Bends' scale",
+        "項|説明変数の番号|水準（-1 は欠損）|スペクトル|最小値|刻み|べき指数|中心|尺度|重み|下限|上限|傾き|傾きの分散|曲がりの尺度",
     ).split("|")
     places = [(term.column + 1, _level_number(term)) for term in model.used]
     columns = [places, *vars(stretch).values(), form.slopes, form.process.slope_variances, form.process.bend_scales]
