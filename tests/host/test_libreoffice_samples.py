@@ -14,8 +14,8 @@ from xlregress.sample_data import CROPS
 
 CALLED = {
     "svr_article.xlsx": {"Func1", "Func2", "Funcb", "Funcb2m", "Funcf", "SVR_INTERCEPT", "SVR_PREDICT"},
-    "svr_walkthrough.xlsx": {"SVR_TUNE", "SVR_FIT", "MODEL_CV", "MODEL_IMPORTANCE", "MODEL_PREDICT"},
     "next_experiments.xlsx": {"SVR_FIT", "MODEL_EFFECT", "MODEL_SUGGEST"},
+    "svr_walkthrough.xlsx": {"MODEL_INFO", "SVR_FIT", "MODEL_CV", "MODEL_IMPORTANCE", "MODEL_PREDICT"},
     "ols_cities.xlsx": {"OLS_FIT", "OLS_PREDICT", "MODEL_INFO"},
     "forecast_sales.xlsx": {"SERIES_FORECAST"},
     "ar_prices.xlsx": {"LOG_RETURNS", "AR1_STATS", "AR_FORECAST"},
@@ -86,11 +86,8 @@ def test_the_article_sheet_follows_any_fit(office, sigma, cost, epsilon, free):
     assert cells(rows, "Q5:Q9")[:, 0].tolist() == [pytest.approx(intercept, abs=1e-7)] * len(shown) + blanks
 
 
-def test_clearing_the_walk_through_s_lists_starts_the_automatic_search(office):
+def test_the_walk_through_beats_least_squares_with_no_setting(office):
     office.open(FOLDERS["en"] / "svr_walkthrough.xlsx")
-    office.write("Formulas", *at("E6"), [[""]] * 4)
     office.calculate()
-    rows = office.read("Formulas")
-    assert cells(rows, "A5:A8")[:, 0].tolist() == ["kernel", "C", "epsilon", "sigma"]
-    [[svr], [ols]] = cells(rows, "C14:C15")
+    [[svr], [ols]] = cells(office.read("Formulas"), "C17:C18")
     assert svr < 0.6 * ols

@@ -81,31 +81,28 @@ def _formulas(table: Draft) -> Draft:
         return formula
 
     sheet.write("A1", say("The same job in four formulas", "同じ手順を 4 つの数式で"), TITLE)
-    sheet.put("D5", [["folds", 5.0]])
-    sheet.put("D6", [["search", "grid"], ["C", "1|10|100"], ["epsilon", 0.05], ["sigma", "2|4|8"]], BODY, _INPUT)
-    sheet.put("D10", [["retune", "yes"]], BODY, Style(align="right"))
-    sheet.write("H6", say("Clear E6:E9 for the automatic search.", "E6:E9 を空にすると自動で探索します。"), NOTE)
-    tuned = step(3, say("1. Choose the settings", "1. 設定を選ぶ"), sheet.table("SVR_TUNE", y, x, "D5:E9"))
-    sheet.put("A5", [[tuned]], BODY, Style("result", align="right"))
-    model = sheet.table("SVR_FIT", y, x, "A5:B9")
+    model = sheet.table("SVR_FIT", y, x)
+    heading = say("1. Fit, and see what was learned of each column", "1. 当てはめて、列ごとの学習結果を見る")
+    widths = step(3, heading, sheet.table("MODEL_INFO", model, '"widths"'))
+    sheet.put_result("A5", widths, HEADER, BODY, BODY, Style(number_format="0.0"), Style(number_format="0%"))
 
-    heading = say("2. Test on unseen rows, tuning again in each fold", "2. 分割ごとに調整し直して検証する")
-    scores = step(11, heading, sheet.table("MODEL_CV", model, y, x, "D5:E10"))
-    sheet.put_result("A13", scores, HEADER, BODY, Style(number_format="0.000"), _YEN)
-    ranking = step(18, say("3. See what matters", "3. 重要な列を調べる"), sheet.table("MODEL_IMPORTANCE", model, y, x))
-    sheet.put_result("A20", ranking, HEADER, BODY, _YEN)
+    heading = say("2. Test on unseen rows, learning again in each fold", "2. 分割ごとに学習し直して検証する")
+    scores = step(14, heading, sheet.table("MODEL_CV", model, y, x))
+    sheet.put_result("A16", scores, HEADER, BODY, Style(number_format="0.000"), _YEN)
+    ranking = step(21, say("3. See what matters", "3. 重要な列を調べる"), sheet.table("MODEL_IMPORTANCE", model, y, x))
+    sheet.put_result("A23", ranking, HEADER, BODY, _YEN)
 
     first, second, *_ = (row[1:3] for row in flats.flats() if all(row[1:3]))
-    sheet.put("A30", [flats.header()[1:-1]], NUMBER_HEADER)
+    sheet.put("A33", [flats.header()[1:-1]], NUMBER_HEADER)
     sheet.put(
-        "A31", [[*first, 25.0, 5.0, 4.0, 2.0], [*second, 55.0, 25.0, 12.0, 1.0], [*first, 200.0, 5.0, 4.0, 2.0]], _INPUT
+        "A34", [[*first, 25.0, 5.0, 4.0, 2.0], [*second, 55.0, 25.0, 12.0, 1.0], [*first, 200.0, 5.0, 4.0, 2.0]], _INPUT
     )
-    predicted = sheet.table("MODEL_PREDICT", model, "A30:F33", '"interval=prediction; domain=yes"')
-    step(28, say("4. Predict new flats", "4. 新しい物件を予測する"), predicted)
-    sheet.put_result("H30", predicted, NUMBER_HEADER, Style("result", "#,##0"), _YEN, _YEN, Style(align="right"))
+    predicted = sheet.table("MODEL_PREDICT", model, "A33:F36", '"interval=prediction; domain=yes"')
+    step(31, say("4. Predict new flats", "4. 新しい物件を予測する"), predicted)
+    sheet.put_result("H33", predicted, NUMBER_HEADER, Style("result", "#,##0"), _YEN, _YEN, Style(align="right"))
     caution = say(
         "No flat in the table is like the last one, so the model is guessing there, and the last column says so.",
         "最後の物件は表のどの物件とも似ていないため、予測は当てになりません。右端の列がそれを示しています。",
     )
-    sheet.write("A34", caution, NOTE)
+    sheet.write("A37", caution, NOTE)
     return sheet

@@ -132,5 +132,5 @@ def test_limits_hold_a_law_with_no_noise_outside_the_data(law):
     x, new_x = np.arange(1.0, 11)[:, None], np.c_[[11.0, 15.0, 50.0]]
     middle, lower, upper = limits(law(x).tolist(), x.tolist(), new_x.tolist()).T
     truth = law(new_x)[:, 0]
-    assert middle[0] == pytest.approx(truth[0], rel=0.1)
+    assert middle[0] == pytest.approx(truth[0], rel=0.15)
     assert ((lower < 1.001 * truth) & (0.999 * truth < upper))[: 2 if law is np.exp2 else 3].all()

@@ -1,4 +1,4 @@
-"""An SVR that learns its transforms, widths, kernel, C and epsilon. docs/learned-kernel.md describes the method."""
+"""An SVR that learns its transforms, widths, kernel, C and epsilon. docs/methods/learned-kernel.md describes the method."""
 
 from xlregress.core.learning.fit import Form, learn
 from xlregress.core.learning.sample import Links

@@ -160,7 +160,9 @@ class _Block:
         if sample.links:
             self.whole = dict(zip((SHARED, MEMORY), shared_noise(sample, rows, parameters), strict=True))
         if sample.is_quadratic:
-            self.whole[QUADRATIC] = np.exp(parameters[QUADRATIC]) * (terms @ terms.T) ** 2
+            products, variance = terms @ terms.T, np.exp(parameters[QUADRATIC])
+            self.whole[QUADRATIC] = variance * products**2
+            self.quadratic = 2 * variance * products, terms[:, self.bent], term_slopes
         self.whole = {place: each.astype(terms.dtype) for place, each in self.whole.items()}
 
     def covariance(self, shape: Shape, noises: Floats) -> Floats:
@@ -198,4 +200,8 @@ class _Block:
             [0.0, noises @ inverse.diagonal()],
             [np.vdot(self.whole[at], inverse) if at in self.whole else 0.0 for at in range(QUADRATIC, 0)],
         ]
+        if QUADRATIC in self.whole:  # The powers move this part too.
+            outer, t, dt = self.quadratic
+            moves[2] += dt * (outer @ (t * column)) + t * (outer @ (dt * column))
+            traces[2] += 2 * (dt * ((outer * inverse) @ t)).sum(axis=0)
         return np.column_stack(moves), np.concatenate(traces)

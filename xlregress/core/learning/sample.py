@@ -11,9 +11,10 @@ from xlregress.table import Floats, Indices, Mask
 
 # With more columns, neighbours share a width, which bounds the work of a step.
 _MOST_WIDTHS = 120
-_REACH_OF_Y = 5.0  # In ranges: where its curve ends.
+_REACH_OF_Y = 1000.0  # Its curve ends this many times below its lowest value, and above its range.
 _MOST_POWERS = 60
 _FEW_ROWS = 60
+_ROWS_FOR_A_POWER = 8
 _MOST_SQUARED = 12
 # The last five parameters. All but the first are logarithms, and variances are ratios to the kernel's.
 Y_POWER, NOISE, QUADRATIC, SHARED, MEMORY = range(-5, 0)
@@ -85,7 +86,7 @@ class Sample:
 
     @property
     def is_small(self) -> bool:
-        """Too small to learn the terms' powers from, as a designed experiment is."""
+        """As a designed experiment is."""
         return self.distinct_rows <= _FEW_ROWS
 
     @property
@@ -123,7 +124,7 @@ class Sample:
         """Its unit makes the transform's slope the same on average at any power, so that likelihoods compare."""
         low, span = float(self.y.min()), float(np.ptp(self.y)) or 1.0
         high = low + _REACH_OF_Y * span
-        step = low / 4 if self._can_bend_y else span
+        step = low / _REACH_OF_Y if self._can_bend_y else span
         low = step if self._can_bend_y else low
         rises = (self.y - low) / step
         slope = np.exp((power - 1) * np.average(np.log1p(rises), weights=trust))
@@ -138,7 +139,8 @@ class Sample:
         rises = self.rises[:, self.bent]
         # A column starts nearer its logarithm, the more that lessens its skew.
         powers = 1 - np.clip((_skew(rises) - np.abs(_skew(np.log1p(rises)))) / 2, 0.0, 1.0)
-        powers = quarters(powers) if self.is_small else powers
+        keeps_powers = self.is_small and self.distinct_rows < _ROWS_FOR_A_POWER * (self.columns[-1] + 1)
+        powers = quarters(powers) if keeps_powers else powers
         # Few rows can be fitted exactly in many ways, so they are held nearer to a line with noise.
         width, (trend, trend_apart), noise = (
             (0.5, (-1.0, 1.0), (-2.0, 3.0)) if self.is_small else (1.0, (-2.0, 1.5), (-3.0, 4.0))
@@ -147,7 +149,7 @@ class Sample:
         parts = [  # Mean, deviation, lowest and highest.
             *[(-1.0 - log_columns / 2, width, -12.0, 4.0)] * bands,
             *[(trend - log_columns, trend_apart, -25.0, 6.0)] * bands,
-            *[(power, 0.5, *((power, power) if self.is_small else (-1.0, 2.0))) for power in powers.tolist()],
+            *[(power, 0.5, *((power, power) if keeps_powers else (-1.0, 2.0))) for power in powers.tolist()],
             (1.0, 0.5, 0.0 if self._can_bend_y else 1.0, 1.0),
             (*noise, np.log(self.least_noise), 8.0),
             (-2.0 - 2 * log_columns, 3.0, -25.0, 10.0) if self.is_quadratic else unused,

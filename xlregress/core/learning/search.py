@@ -1,5 +1,6 @@
 """The most probable parameters, by damped Newton steps on the average information. About ten steps are enough."""
 
+import math
 from operator import attrgetter
 
 import numpy as np
@@ -21,15 +22,16 @@ _loss = attrgetter("loss")
 
 def most_probable(sample: Sample) -> Point:
     start, everything = sample.prior.mean, np.ones(len(sample.prior.mean), bool)
+    first_steps = 6 if sample.is_small else 3
     with progress.stage(0.0, 0.15):
         setting = Setting("matern", blocks(sample, start, BLOCK // 2), _first_trust(sample.y))
         points = [_restart(sample, setting, each) for each in _starts(sample)]
         # Few rows leave several optima, and are quick to search.
         points = points if sample.is_small else [min(points, key=_loss)]
-        point = min((_descend(sample, each, everything, 3) for each in points), key=_loss)
+        point = min((_descend(sample, each, everything, first_steps) for each in points), key=_loss)
     with progress.stage(0.15, 0.45):
         setting = Setting("matern", blocks(sample, point.parameters, BLOCK), _trust(point))
-        point = _descend(sample, _restart(sample, setting, point.parameters), everything, 3)
+        point = _descend(sample, _restart(sample, setting, point.parameters), everything, first_steps)
 
     powers, rounded, others = slice(sample.powers.start, Y_POWER + 1), point.parameters.copy(), everything.copy()
     rounded[powers], others[powers] = quarters(rounded[powers]), False
@@ -52,7 +54,8 @@ def _starts(sample: Sample) -> list[Floats]:
     usual, linear, quadratic = np.tile(sample.prior.mean, (3, 1))
     linear[sample.band_count : sample.powers.start] += 6.0
     quadratic[QUADRATIC] += 4.0
-    return [usual, linear, quadratic][: 2 + sample.is_quadratic]
+    pins_a_quadratic = sample.is_quadratic and sample.distinct_rows >= math.comb(sample.x.shape[1] + 2, 2) - 1
+    return [usual, linear, quadratic][: 2 + pins_a_quadratic]
 
 
 def blocks(sample: Sample, parameters: Floats, size: int) -> list[Indices]:

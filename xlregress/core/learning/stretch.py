@@ -68,7 +68,7 @@ class Stretch:
 class Curve:
     """y becomes (bend((y - low) / step, power) - centre) / unit.
 
-    Past `high` it goes on as a straight line too, so that undoing a logarithm cannot make a far row's error explode.
+    Past `high` it goes on as a straight line too, so that undoing a logarithm cannot overflow.
     """
 
     low: float

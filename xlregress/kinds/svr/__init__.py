@@ -19,7 +19,7 @@ KIND = Kind(
         Words(
             "Learns and validates support vector regression on the table around the selection, and adds a report. "
             "On a sheet with a Func2 formula, solves for a and a* instead.",
-            "選択位置の表でサポートベクター回帰を学習・検証し、レポートを追加します。"
+            "選択位置の表でサポートベクトル回帰を学習・検証し、レポートを追加します。"
             "Func2 の数式があるシートでは、a と a* を求めます。",
         ),
     ),
