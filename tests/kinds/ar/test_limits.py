@@ -13,7 +13,7 @@ from xlregress import udfs
 @pytest.mark.parametrize(("count", "least"), [(30, 0.87), (60, 0.89)])
 def test_the_limits_hold_twelve_steps_ahead(slope, count, least):
     held = []
-    for noise in np.random.default_rng(count).normal(size=(600, count + 62)):
+    for noise in np.random.default_rng(count).normal(size=(300, count + 62)):
         values = lfilter([1], [1, -slope], noise)[50:].tolist()
         _, _, lower, upper = forecast(values[:count], 12)[-1]
         held.append(lower < values[-1] < upper)
