@@ -11,7 +11,7 @@ from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import shortened
 from xlregress.models.coefficients import limit_labels
-from xlregress.models.suggestions import Goal, patterns
+from xlregress.models.suggestions import Goal, derived_columns, patterns
 from xlregress.reports.figures import spread_format
 from xlregress.reports.listing import input_format
 from xlregress.reports.page import PAGE_WIDTH, Page, width_for
@@ -159,7 +159,9 @@ def _note(data: Dataset) -> str:
         "Suggestions stay inside each column's range, and whole numbers stay whole. Lower and Upper are for one new measurement.",
         "提案は各列の範囲内に収め、整数の列は整数のままにします。下限と上限は、新たに 1 回測定した値の予測区間です。",
     )
-    if kept := "; ".join(each.text for each in patterns(data.blueprint.predictors, np.unique(data.x, axis=0))):
+    predictors, x = data.blueprint.predictors, np.unique(data.x, axis=0)
+    formulas = [each.text(predictors) for each in derived_columns(predictors, x)]
+    if kept := "; ".join([*(each.text for each in patterns(predictors, x)), *formulas]):
         note += say(
             f" They also keep what every row shows: {kept}.", f"また、すべての行で成り立つ次の関係を守ります: {kept}"
         )

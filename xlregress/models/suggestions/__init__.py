@@ -16,6 +16,7 @@ from xlregress.inputs.table_options import ReadOptions
 from xlregress.models.coefficients import limit_labels
 from xlregress.models.options import LevelOptions
 from xlregress.models.predictions import RowModel
+from xlregress.models.suggestions.derived import check_not_limited, derived_columns, worked_out
 from xlregress.models.suggestions.judging import FAR, Goal, Judge, Property, read_goal, shortfall
 from xlregress.models.suggestions.limits import Limit, Rule, quoted, read_limits
 from xlregress.models.suggestions.patterns import patterns
@@ -24,7 +25,7 @@ from xlregress.models.suggestions.space import open_space
 from xlregress.models.suggestions.support import Support, relevance
 from xlregress.table import Cell, Floats, Table, number_rows
 
-__all__ = ["Goal", "SuggestOptions", "best_cases", "case_cells", "patterns", "read_goal", "suggest"]
+__all__ = ["Goal", "SuggestOptions", "best_cases", "case_cells", "derived_columns", "patterns", "read_goal", "suggest"]
 
 MOST_COLUMNS = 200
 _TARGET_RELEVANCE = 0.4
@@ -90,15 +91,21 @@ def best_cases(
         )
     x, random = np.unique(x + 0.0, axis=0), np.random.RandomState(options.seed)
     properties, on_columns, on_predictions = _sorted_limits(limits, model, other)
+    derived = derived_columns(predictors, x)
+    check_not_limited(derived, [*on_columns, *on_predictions], predictors)
     filled = np.where(np.isnan(x), np.nanquantile(x, 0.5, axis=0, method="lower"), x)
     space, starts = open_space(predictors, x, on_columns, _starting_rows(filled, random), random)
     support = Support(predictors, filled, relevance(model, filled, random))
     usual_doubt = float(np.median(np.nan_to_num(model.uncertainty(starts[-_RANDOM_STARTS // 4 :]))))
-    judge = Judge(properties, on_predictions, goal, options.explore, support, usual_doubt)
+    judge = Judge(properties, on_predictions, goal, options.explore, support, usual_doubt, derived)
     # A target can be met in several ways, and then a column of little effect is a real choice too.
     weights = np.maximum(relevance(model, starts, random), _TARGET_RELEVANCE * isinstance(goal, float))
+    for each in reversed(derived):
+        weights[list(each.sources)] = np.maximum(weights[list(each.sources)], weights[each.column])
+        weights[each.column] = 0
     search = Search(space, judge, np.unique(starts, axis=0), weights, random)
     cases, marks = search.choose(options.count, faults_may_grow=options.explore)
+    cases = worked_out(derived, cases)
     if marks[0, 0] > 0:
         raise _out_of_reach(on_predictions, properties, cases[:1])
     if not options.explore:

@@ -13,6 +13,7 @@ from xlregress.inputs.levels import find_levels, level_key
 from xlregress.inputs.text import folded, read_together
 from xlregress.inputs.values import read_number, read_scalar
 from xlregress.models.predictions import RowModel
+from xlregress.models.suggestions.derived import Derived, worked_out
 from xlregress.models.suggestions.limits import Choice, Rule
 from xlregress.models.suggestions.support import Support
 from xlregress.table import Floats
@@ -91,12 +92,20 @@ class Judge:
     explore: bool
     support: Support
     most_doubt: float  # More than this adds no hope, or experiments would go to the corners, where it is greatest.
+    derived: Sequence[Derived]
 
     def __call__(self, x: Floats) -> Floats:
         """For each row: how far it breaks the rules, its lack of support, whether it is near a rule's end, its loss.
 
         An experiment needs no support. Its second fault is to have been tried already.
         """
+        x = worked_out(self.derived, x)
+        is_undefined, is_beyond = np.zeros(len(x), bool), np.zeros(len(x), bool)
+        for column in (each.column for each in self.derived):
+            low, span = self.support.low[column], self.support.span[column]
+            is_undefined |= ~np.isfinite(x[:, column])
+            x[is_undefined, column] = low
+            is_beyond |= np.abs(x[:, column] - low - span / 2) > span * 0.51  # The known values may be rounded.
         models = [(each.model, each.rows(x)) for each in self.properties]
         centres = [model.centre(rows) for model, rows in models]
         doubts = [np.nan_to_num(model.uncertainty(rows)) for model, rows in models]
@@ -115,11 +124,11 @@ class Judge:
             room = rule.high - x @ inputs
             broken += np.maximum(y @ outputs - room, 0)
             is_near |= np.maximum(predicted(_ROOM) * outputs, predicted(-_ROOM) * outputs).sum(axis=1) > room
-        broken[~np.isfinite(y).all(axis=1)] = np.inf
+        broken[is_undefined | ~np.isfinite(y).all(axis=1)] = np.inf
         if self.explore:
             loss = self._loss(y[:, 0], predicted(-_HOPE)[:, 0], predicted(_HOPE)[:, 0])
-            return np.column_stack([broken, self.support.is_known(x), np.zeros(len(x)), loss])
-        is_outside = np.any([~model.in_domain(rows) for model, rows in models], axis=0)
+            return np.column_stack([broken, self.support.is_known(x) | is_beyond, np.zeros(len(x)), loss])
+        is_outside = is_beyond | np.any([~model.in_domain(rows) for model, rows in models], axis=0)
         loss = self._loss(y[:, 0], predicted(-_CAUTION)[:, 0], predicted(_CAUTION)[:, 0])
         return np.column_stack([broken, self.support.remoteness(x) + FAR * is_outside, is_near, loss])
 
