@@ -85,15 +85,17 @@ class Series:
             nonlocal shared
             part, own = copy(body), values[places == at]
             part.rows = body.rows[places == at]
+            if np.isnan(own).all():
+                where = body.grid.where_rows(part.rows)
+                raise UserError(
+                    f"{where}: there is no value to forecast from.", f"{where}: 予測のもとになる値がありません。"
+                )
             # A column of dates is sought once. Dates from parts, such as a year and a month, are each series' own.
             if not (shared.dates and shared.dates.filled[part.rows[~np.isnan(own)]].all()):
                 shared = _order_in(part, own, order)
             return _read(part, own, shared, options, holes)
 
-        with_values = np.unique(places[~np.isnan(values) & ~np.isnan(places)]).astype(int).tolist()
-        return dict(
-            zip((levels[at] for at in with_values), progress.each(with_values, partial(_or_error, read)), strict=True)
-        )
+        return dict(zip(levels, progress.each(range(len(levels)), partial(_or_error, read)), strict=True))
 
     def drivers(self, known_x: Grid | None, options: SeriesOptions) -> tuple[Blueprint, Floats]:
         """A row of x for each value, with NaN for gaps. Without `known_x`, the options name columns of the series' table."""

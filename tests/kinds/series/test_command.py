@@ -72,15 +72,23 @@ def test_a_long_table_goes_on_past_a_series_that_fails(saved, tmp_path):
         for month, value in zip(MONTHS, sales(48), strict=False)
         for shop, size in (("=A", 1), ("B", 3))
     ]
-    file = saved("long.csv", ["shop", "month", "sales"], *rows, ["C", "2020-01", 5], *[["D", "2020-01", 5]] * 2)
+    file = saved(
+        "long.csv",
+        ["shop", "month", "sales"],
+        *rows,
+        ["E", "2020-01", ""],
+        ["C", "2020-01", 5],
+        *[["D", "2020-01", 5]] * 2,
+    )
     found = run(
         "forecast", file, "--y", "sales", "--by", "shop", "--steps", "3", "--json", "--out", str(tmp_path / "r.xlsx")
     )
     assert [row[:2] for row in found["forecast"]] == [[shop, day] for shop in ("=A", "B") for day in months(51)[48:]]
     assert_allclose([row[2] for row in found["forecast"]], np.outer([1, 3], truth(51)[48:]).ravel(), rtol=0.01)
+    assert "no value" in found["series"]["E"]["error"]
     assert "at least 2" in found["series"]["C"]["error"] and "repeated" in found["series"]["D"]["error"]
     assert openpyxl.load_workbook(tmp_path / "r.xlsx")["Forecast"]["A3"].data_type == "s"
-    assert "Series forecast: 2 of 4" in run("forecast", file, "--y", "sales", "--by", "shop")
+    assert "Series forecast: 2 of 5" in run("forecast", file, "--y", "sales", "--by", "shop")
 
 
 def test_each_series_of_a_long_table_takes_its_own_future_drivers(saved):
