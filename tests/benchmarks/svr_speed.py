@@ -95,11 +95,11 @@ def compare(title, tables):
     for each in tables:
         table, y = each.load()
         known, arrays, costs = as_cells(table, y), as_arrays(table, y), costs_for(len(y))
-        ours = np.array([seconds(afresh(udfs.SVR_FIT, *known, f"C={cost}")) for cost in costs])
+        ours = np.array([seconds(afresh(udfs.SVR_FIT, *known, f"C={cost}"), budget=1) for cost in costs])
         speeds = []
         for peer, found in zip((SVR, IntelSVR), counted, strict=True):
             models = (peer(C=cost, gamma=1 / table.shape[1], cache_size=2000) for cost in costs)
-            theirs = np.array([seconds(partial(model.fit, *arrays)) for model in models])
+            theirs = np.array([seconds(partial(model.fit, *arrays), budget=1) for model in models])
             speeds.append(ratios(theirs / ours))
             found.extend((theirs / ours)[theirs >= INSTANT])
         size = f"{len(y):,} x {table.shape[1]} ({arrays[0].shape[1]} with levels)"
