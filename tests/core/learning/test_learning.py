@@ -95,6 +95,19 @@ def test_outliers_in_y_barely_count(size):
     assert error(x, y + size * (np.arange(300) % 25 == 0)) < 1.6 * error(x, y)
 
 
+def test_a_rare_regime_is_no_outlier():
+    (x, y), (new_x, new_y) = table(300), table(500, seed=1)
+    jumps, new_jumps = 30 * (x[:, 2] > 1.75), 30 * (new_x[:, 2] > 1.75)
+    errors = predicted(x, y + jumps, new_x) - new_y - new_jumps
+    assert np.median(np.abs(errors[new_jumps > 0])) < 3
+
+
+def test_claims_that_are_mostly_zero_keep_their_mean():
+    random = np.random.default_rng(7)
+    x, y = random.normal(size=(400, 2)), (random.random(400) < 0.16) * random.lognormal(3, 0.5, 400)
+    assert predicted(x, y, x).mean() == pytest.approx(y.mean(), rel=0.1)
+
+
 def test_no_noise_gives_many_digits():
     assert error(*table(200, noise=0)) < 2e-3
 

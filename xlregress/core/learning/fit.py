@@ -9,7 +9,7 @@ from xlregress import progress
 from xlregress.core import svr
 from xlregress.core.learning.likelihood import Point, Setting, inverted, shared_noise, similarity
 from xlregress.core.learning.sample import NOISE, QUADRATIC, SHARED, Y_POWER, Links, Sample
-from xlregress.core.learning.search import BLOCK, blocks, most_probable, surprises
+from xlregress.core.learning.search import BLOCK, GROSS, blocks, most_probable, surprises
 from xlregress.core.learning.stretch import Curve, Stretch, rows_scaled
 from xlregress.core.learning.uncertainty import Process
 from xlregress.core.threads import single_blas_thread
@@ -21,7 +21,6 @@ _TREND_BLOCK = 1000
 _SHORTEST_SPECTRUM, _SPECTRAL_CORRELATION = 16, 0.9
 _COPY = 0.003  # Of y's spread.
 _REACH = 0.5  # How far past its range a term is followed, in ranges.
-_GROSS = 6.0  # In deviations: an error past this is a mistake, and no part of y's mean.
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +139,7 @@ def _fitted(
     epsilon = scatter * (0.25 if sample.is_small else 0.5)
     settings, solution = _solved(z, rest, svr.Settings(process.kernel, 1.2 * scatter / process.noise, epsilon))
 
-    usual = surprises(point) < _GROSS
+    usual = (surprises(point) < GROSS) | (point.setting.trust == 1)
     offset = np.mean((rest - solution.fitted)[rows][usual])
     lift = offset + _curvature_lift(curve, (targets[rows] - point.errors)[usual], point.errors[usual])
     return Learned(replace(form, lift=float(lift)), settings, solution)
@@ -155,6 +154,7 @@ def _trend(sample: Sample, point: Point, process: Process, z: Floats, targets: F
     both = np.column_stack([*features, np.ones(len(z)), targets])
     moments = np.eye(both.shape[1])
     for rows in blocks(sample, parameters, _TREND_BLOCK):
+        progress.report(0.0)
         centred = z[rows] - z[rows].mean(axis=0)
         covariance = similarity(centred, centred, point.setting.shape)[0]
         if sample.links:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from xlregress import progress
 from xlregress.core.learning.sample import MEMORY, NOISE, QUADRATIC, SHARED, Y_POWER, Sample
 from xlregress.table import Floats, Indices
 
@@ -109,6 +110,7 @@ def _evaluate(sample: Sample, setting: Setting, parameters: Floats, precision: t
     information = np.zeros((len(parameters), len(parameters)))
     errors, error_variances = np.zeros((2, count))
     for rows in setting.blocks:
+        progress.report(0.0)
         block = _Block(sample, parameters, rows, terms[rows].astype(precision), term_slopes[rows].astype(precision))
         targets, target_slopes, noises = by_row[rows].T
         inverse, block_log = inverted(block.covariance(setting.shape, noises))

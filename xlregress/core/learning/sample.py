@@ -164,7 +164,7 @@ class Sample:
 
     @cached_property
     def _can_bend_y(self) -> bool:
-        return self.bends_y and bool(1e-12 * self.y.max() < self.y.min() < self.y.max() / 1.5)
+        return self.bends_y and bool(1e-60 * self.y.max() < self.y.min() < self.y.max() / 1.5)
 
     @cached_property
     def _plain_scales(self) -> tuple[Floats, Floats]:

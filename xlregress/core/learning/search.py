@@ -11,6 +11,8 @@ from xlregress.core.learning.sample import NOISE, QUADRATIC, Y_POWER, Sample, qu
 from xlregress.table import Floats, Indices, Mask
 
 BLOCK = 350  # Rows. Larger blocks predict no better.
+GROSS = 6.0  # In deviations: a doubted row that errs by more is a mistake, and no part of y's mean.
+_MOST_OUTLIERS, _CLEAR_GAIN = 0.12, 0.85
 _LEAST_GAIN = 0.1
 _LONGEST_STEP = 2.0
 _MOST_STEPS = 25
@@ -21,16 +23,38 @@ _loss = attrgetter("loss")
 
 
 def most_probable(sample: Sample) -> Point:
+    """Rows that look like outliers may be a rare regime. They are believed if that predicts them, or if they are many."""
+    with progress.stage(0.0, 0.7):
+        wary = _search(sample, is_wary=True)
+    squares, doubted = wary.errors**2, wary.setting.trust < 0.5
+    if squares[doubted].sum() <= squares.sum() / 2:
+        return wary
+    with progress.stage(0.7, 1.0):
+        trusting = _search(sample, is_wary=False)
+    are_many = np.mean(surprises(wary) > GROSS) > _MOST_OUTLIERS
+    return trusting if are_many or _miss(sample, trusting) < _CLEAR_GAIN * _miss(sample, wary) else wary
+
+
+def _miss(sample: Sample, point: Point) -> float:
+    """The size of the errors in y, over its range."""
+    curve = sample.curve(point.parameters[Y_POWER], point.setting.trust)
+    return float(np.linalg.norm((curve.undo(curve.apply(sample.y) - point.errors) - sample.y) / np.ptp(sample.y)))
+
+
+def _search(sample: Sample, is_wary: bool) -> Point:
+    def if_wary(trust: Floats) -> Floats:
+        return trust if is_wary else np.ones(len(trust))
+
     start, everything = sample.prior.mean, np.ones(len(sample.prior.mean), bool)
     first_steps = 6 if sample.is_small else 3
     with progress.stage(0.0, 0.15):
-        setting = Setting("matern", blocks(sample, start, BLOCK // 2), _first_trust(sample.y))
+        setting = Setting("matern", blocks(sample, start, BLOCK // 2), if_wary(_first_trust(sample.y)))
         points = [_restart(sample, setting, each) for each in _starts(sample)]
         # Few rows leave several optima, and are quick to search.
         points = points if sample.is_small else [min(points, key=_loss)]
         point = min((_descend(sample, each, everything, first_steps) for each in points), key=_loss)
     with progress.stage(0.15, 0.45):
-        setting = Setting("matern", blocks(sample, point.parameters, BLOCK), _trust(point))
+        setting = Setting("matern", blocks(sample, point.parameters, BLOCK), if_wary(_trust(point)))
         point = _descend(sample, _restart(sample, setting, point.parameters), everything, first_steps)
 
     powers, rounded, others = slice(sample.powers.start, Y_POWER + 1), point.parameters.copy(), everything.copy()
@@ -39,7 +63,7 @@ def most_probable(sample: Sample) -> Point:
     def finished(shape: Shape, parameters: Floats) -> Point:
         return _descend(sample, _restart(sample, setting._replace(shape=shape), parameters), others, _MOST_STEPS)
 
-    setting = setting._replace(trust=_trust(point))
+    setting = setting._replace(trust=if_wary(_trust(point)))
     with progress.stage(0.45, 0.75):
         point = finished("matern", rounded)
     if sample.distinct_rows > _FEW_ROWS and np.mean(setting.trust * point.errors**2) > _LITTLE_NOISE:
