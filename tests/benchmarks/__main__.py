@@ -21,7 +21,7 @@ PARTS = {
     for part in (
         *(svr_speed.svr_fit, svr_speed.svr_fit_development),
         *(peers.kernels, peers.tuning, peers.predicting, peers.others),
-        *(alone.functions, alone.commands, alone.memory, alone.busy),
+        *(alone.functions, alone.commands, alone.memory),
         reading.reading,
         honesty.honesty,
         *(suggesting.suggesting, suggesting.suggested_limits, suggesting.exploring),

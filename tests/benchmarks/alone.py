@@ -27,11 +27,16 @@ def calls(rows):
     return {
         "`SVR_FIT`": (udfs.SVR_FIT, *known),
         "`SVR_PREDICT` with intervals and domain": (udfs.SVR_PREDICT, *known, None, "interval=prediction; domain=yes"),
-        "`SVR_TUNE`": (udfs.SVR_TUNE, *known, "kernel=rbf"),
+        "`SVR_TUNE`, RBF": (udfs.SVR_TUNE, *known, "kernel=rbf"),
         "`SVR_TUNE`, linear": (udfs.SVR_TUNE, *known, "kernel=linear"),
         "`MODEL_CV`": (udfs.MODEL_CV, svr, *known),
         "`MODEL_IMPORTANCE`": (udfs.MODEL_IMPORTANCE, svr, *known),
         "`MODEL_YRANDOM`": (udfs.MODEL_YRANDOM, svr, *known),
+        "`MODEL_EFFECT`": (udfs.MODEL_EFFECT, svr, known[1], "x1"),
+        "`MODEL_SUGGEST`": (udfs.MODEL_SUGGEST, svr, known[1], "max"),
+        "`MODEL_TEST`": (udfs.MODEL_TEST, ols, "x1|x2"),
+        "`SERIES_FORECAST`": (udfs.SERIES_FORECAST, *prices, 12.0),
+        "`SERIES_BACKTEST`": (udfs.SERIES_BACKTEST, *prices, 12.0),
         "`MODEL_SCORE`": (udfs.MODEL_SCORE, svr, *known),
         "`MODEL_INFO`": (udfs.MODEL_INFO, svr, "r2"),
         "`OLS_PREDICT` with intervals": (udfs.OLS_PREDICT, *known, None, "interval=prediction"),
@@ -77,17 +82,16 @@ def commands():
         for table in tables:
             x, y = FRIEDMAN.load(int(table.stem))
             np.savetxt(table, np.column_stack([y, x]), "%.6f", ",", header=",".join("yabcdefghij"), comments="")
-        for kind in ("svr", "ols", "ar"):
-            for flags in (["--json"], ["--out", f"{folder}/report.xlsx", "--force"]):
+        for kind in ("svr", "ols", "ar", "forecast"):
+            for flags in ([], ["--out", f"{folder}/report.xlsx", "--force"]):
                 lines = ([sys.executable, "-m", "xlregress", kind, table, "--y", "y", *flags] for table in tables)
                 times = (seconds(partial(subprocess.run, line, check=True, capture_output=True)) for line in lines)
-                row(f"`xlregress {kind} {flags[0]}`", *map(shown, times))
+                row(f"`xlregress {' '.join([kind, *flags[:1]])}`", *map(shown, times))
 
 
 MEASURED = """
 import time
 from tests.benchmarks.alone import FRIEDMAN, cells, udfs
-from sklearn.svm import SVR
 def peak():
     return next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM")) / 1024
 x, y = FRIEDMAN.load({rows})
@@ -101,30 +105,12 @@ print(time.perf_counter() - start, before, peak())
 
 def memory():
     heading("Peak memory of the whole process", "Work", "Time", "Before the call", "Peak")
-    fit = "assert udfs.SVR_FIT(*known, 'C={}; scale=no')[0][1] == 'SVR'"
     cases = [
-        ("`SVR_FIT`", 5000, fit.format(1)),
-        ("`SVR_FIT`", 50_000, fit.format(1)),
-        ("scikit-learn's `SVR`", 50_000, "SVR(gamma=0.1, cache_size=2000).fit(x, y)"),
-        ("`SVR_FIT`, C = 10", 50_000, fit.format(10)),
-        ("`SVR_FIT`", 100_000, fit.format(1)),
+        *(("`SVR_FIT`", rows, "udfs.SVR_FIT(*known)") for rows in (10_000, 100_000)),
+        ("`SVR_FIT`, C = 1", 100_000, "udfs.SVR_FIT(*known, 'C=1')"),
         *(("`MODEL_PREDICT`", rows, "udfs.MODEL_PREDICT(model, known[1])") for rows in (100_000, 1_000_000)),
         *(("`OLS_FIT`", rows, "udfs.OLS_FIT(*known)") for rows in (100_000, 1_000_000)),
     ]
     for name, rows, work in cases:
         taken, before, peak = map(float, in_new_process(MEASURED.format(rows=rows, work=work)).split())
         row(f"{name}, {rows:,} x 10", shown(taken), f"{before:,.0f} MB", f"{peak:,.0f} MB")
-
-
-def busy():
-    heading("Beside a process that keeps one core busy", "Work", "Alone", "Beside it")
-    for rows in (400, 5000):
-        x, y = FRIEDMAN.load(rows)
-        work = afresh(udfs.SVR_FIT, cells(y), cells(x), "C=10")
-        alone = np.median([seconds(work, most=1) for _ in range(5)])
-        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
-            try:
-                beside = np.median([seconds(work, most=1) for _ in range(5)])
-            finally:
-                other.kill()
-        row(f"`SVR_FIT`, {rows:,} x 10, C = 10 (median of 5)", shown(alone), shown(beside))

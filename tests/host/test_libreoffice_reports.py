@@ -162,7 +162,7 @@ def test_charts_and_the_model_table_arrive(office, tmp_path, language):
     with calling_from(language):
         analysis = analysed("ols", table)
         sheets = Report(office, tmp_path, analysis).sheets
-    assert office.charts(sheets[0].name) == 3
+    assert office.charts(sheets[0].name) == 5
     model = office.read(sheets[4].name)
     assert "#N/A" in {cell for row in model for cell in row}
     np.testing.assert_allclose(udfs.MODEL_PREDICT(model, table)[1:], analysis.model.predict(analysis.data.x)[:, None])

@@ -73,7 +73,8 @@ def _check(factor: Factor, names: Sequence[str], data: Dataset) -> None:
                 "は除外されているか、空か、ほぼ行ごとに異なるラベルです。項を外すか、categories= を指定してください。",
             )
         )
-        raise UserError(f"options, terms: {name} {why}", f"options, terms: {name}{why}")
+        message = f"options, terms: {name}{say(' ', '')}{why}"
+        raise UserError(message, message)
     if predictors[factor.column].levels and factor != Factor(factor.column):
         raise UserError(
             f"options, terms: {name} is a category, which has no logarithm, root or power. Use its name alone.",
