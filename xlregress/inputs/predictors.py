@@ -18,9 +18,12 @@ from xlregress.table import Floats
 
 _MANY_LEVELS = 20
 _TELLING_ROWS = 200
-_IDENTIFIER = re.compile(r"(.*[ _.]|.*[^\x00-\x7f])?id|row ?names?|unnamed: 0|.*番号|連番")
+# A carbon number, a week number or an acid also counts 1, 2, 3, and is a predictor.
+_RECORD = "obs|observation|row|case|subject|sample|specimen|run|record|item|serial|student|patient|customer"
+_NOT_A_QUANTITY = "(?!原子|週|月|日|世代|サイクル)"
+_IDENTIFIER = re.compile(rf"(.*[ _.]|.*[^\x00-\x7f])?id|row ?names?|unnamed: 0|{_NOT_A_QUANTITY}.*番号|連番")
 _COUNTER = re.compile(
-    r"(.*[ _.]|.*[^\x00-\x7f])?(no|nr|num|number|index|obs|row|case|subject|sample|run|実験)\.?|.*id|serial|s/n|#|番|順"
+    rf"(({_RECORD})[ _.]?|{_NOT_A_QUANTITY}.*[^\x00-\x7f] ?)?(no|nr|num|number|index|id|#)\.?|({_RECORD})\.?|実験|s/n|番|順"
 )
 
 
@@ -94,7 +97,7 @@ def _numbers_rows(body: Body, index: int, values: Floats) -> bool:
     """Whether distinct whole numbers are an ID by their name. R and pandas save theirs under a blank header."""
     if body.head.header is None:
         return False
-    name = folded(body.grid.label(body.head.header, index))
+    name = folded(re.sub("(?<=[a-z])I[dD]$", " id", body.grid.label(body.head.header, index)))
     is_id = bool(_IDENTIFIER.fullmatch(name)) or (not name and index == (body.target == 0))
     if not (is_id or _COUNTER.fullmatch(name)) or (values % 1 != 0).any():
         return False
