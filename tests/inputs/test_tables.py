@@ -378,3 +378,28 @@ def test_a_second_header_of_years_is_no_sample():
     model = OLS_FIT([["y"], [2023.0], *Y], [["a", "b"], [2022.0, 2023.0], *X])
     assert_allclose(estimates(model), [5, 2, -1])
     assert "second header" in notes(model)
+
+
+@pytest.mark.parametrize("name", ["carbon number", "原子番号", "week no", "acid", "price index"])
+def test_a_quantity_that_counts_up_is_a_predictor(name):
+    x = [[name, "a"], *([at + 1.0, row[1]] for at, row in enumerate(X))]
+    y = [["y"], *([3 * count + a] for count, a in x[1:])]
+    assert_allclose(estimates(OLS_FIT(y, x)), [0, 3, 1], atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["Sample No.", "PassengerId", "patientid", "試料No.", "run", "#"])
+def test_a_count_of_records_is_a_label(name):
+    assert "a label" in notes(OLS_FIT(NAMED_Y, [[name, "a"], *([at + 1.0, row[0]] for at, row in enumerate(X))]))
+
+
+@pytest.mark.parametrize("fit", [OLS_FIT, SVR_FIT])
+def test_a_model_fills_down_as_its_fit_did(fit):
+    whole = [["site", "a"], *(["PQ"[at // 4], row[0]] for at, row in enumerate(X))]
+    once = [[None if at % 4 != 1 and at else site, a] for at, (site, a) in enumerate(whole)]
+    model = pasted(fit(NAMED_Y, once, "fill_down=site"))
+    assert_allclose(MODEL_PREDICT(model, once)[1:], MODEL_PREDICT(pasted(fit(NAMED_Y, whole)), whole)[1:])
+    assert MODEL_SCORE(model, NAMED_Y, once) == MODEL_SCORE(model, NAMED_Y, whole)
+
+
+def test_a_word_in_y_is_not_offered_as_a_level():
+    assert reason(OLS_FIT([*NAMED_Y[:-2], ["x"], ["x"]], NAMED_X)).endswith("add missing=x to the options.")

@@ -17,6 +17,7 @@ from xlregress.inputs.layout import MAX_COLUMNS, Layout, column_names
 from xlregress.inputs.levels import level_key
 from xlregress.inputs.summaries import summary_rows
 from xlregress.inputs.table_options import ReadOptions
+from xlregress.inputs.workbook import filled_down
 from xlregress.table import Floats, Mask, Table
 
 _PLAIN = ReadOptions()
@@ -54,6 +55,7 @@ class Blueprint:
     across: bool
     missing: tuple[str, ...] = ()
     decimal_comma: bool = False
+    fill_down: tuple[str, ...] = ()  # The names of the columns whose blank cells take the value above.
 
     def read(self, new_x: Grid, headers: str = "auto") -> NewRows:
         grid, other = (new_x.turned(), new_x) if self.across else (new_x, new_x.turned())
@@ -87,6 +89,8 @@ class Blueprint:
     def read_at(self, grid: Grid, layout: Layout, indices: list[int]) -> NewRows:
         """Reads these columns of a grid whose samples run down."""
         grid = grid.extended(0, max(indices) + 1)
+        if down := [index for index, each in zip(indices, self.predictors, strict=True) if each.name in self.fill_down]:
+            grid = filled_down(grid, down, np.arange(grid.height)[layout.body])
         x = grid.numbers[layout.body].T[indices].T
         usable, reasons = np.ones(len(x), bool), {}
         decimal = "comma" if self.decimal_comma and grid.decimal != "point" else grid.decimal

@@ -111,7 +111,7 @@ class Body:
 
     def read_y(self) -> Floats:
         """For `rows`, which lose their summaries here. NaN for a gap."""
-        y = self.column(self.target).numbers()
+        y = replace(self.column(self.target), is_y=True).numbers()
         if np.isnan(y).all():
             raise UserError(
                 f'{self.grid.name} holds no numbers for "{self.y_name}". Select the cells that hold the values to predict.',

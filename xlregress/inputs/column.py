@@ -45,6 +45,7 @@ class Column:
     missing: tuple[str, ...] = ()  # The user's own markers for a gap.
     decimal: str = ""  # The decimal mark, where the user, the file or a fit has settled it; "as is" for either.
     dates: DateHabit | None = None  # Of the fit that these cells are for.
+    is_y: bool = False  # Which cannot be a category.
 
     def numbers(self) -> Floats:
         """NaN for a gap. Anything else that is not one number is an error that names its cell."""
@@ -134,8 +135,12 @@ class Column:
             rows = np.arange(self.grid.height)[self.rows][self._is_word[self.slots]] + self.grid.first_row
             # A word that recurs is no slip of the hand, and nor is a sign.
             if np.count_nonzero(self.slots == self.slots[at]) > 1 or not any(map(str.isalnum, shown)):
-                en = f"If it marks a gap, add missing={shown} to the options. If a level, categories={name}"
-                ja = f"欠損ならオプション missing={shown} を加え、水準なら categories={name} を加えます。"
+                en, ja = (
+                    f"If it marks a gap, add missing={shown} to the options.",
+                    f"欠損ならオプション missing={shown} を加えます。",
+                )
+                if not self.is_y:
+                    en, ja = f"{en} If a level, categories={name}", f"{ja}水準なら categories={name} を加えます。"
             elif len(rows) <= 5:
                 skip = "skip_rows=" + "|".join(runs(rows))
                 en, ja = (

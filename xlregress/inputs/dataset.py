@@ -14,6 +14,7 @@ from xlregress.inputs.layout import check_column_count, side_by_side
 from xlregress.inputs.predictors import learn_predictors, no_predictor
 from xlregress.inputs.table_options import TableOptions
 from xlregress.inputs.times import holds_dates, row_times
+from xlregress.inputs.workbook import filled_down
 from xlregress.table import Floats, Indices, Mask
 
 _LONGEST_ADVICE = 100  # A message must fit the 255 characters of a cell.
@@ -130,6 +131,8 @@ def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, ma
     weights_at, groups_at = body.named("weights"), body.named("groups")
     time_at = body.named("time") if options.time.casefold() != "none" else []
     if fitted:
+        if down := [index for index, each in enumerate(body.names) if each in fitted.fill_down]:
+            body.grid = filled_down(body.grid, down, np.union1d(body.rows, without))
         read, lost = _replayed(body, fitted, groups_at)
     else:
         read = learn_predictors(body, {*weights_at, *groups_at})
@@ -161,7 +164,10 @@ def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, ma
     grid = body.grid
     comma = body.decimal == "comma" or (body.decimal != "point" and grid.decimal != "open" and grid.has_decimal_comma)
     named = body.head.header is not None
-    blueprint = Blueprint(body.y_name, tuple(predictors), grid.width - 1, named, grid.across, options.missing, comma)
+    filled = tuple(body.names[index] for index in body.named("fill_down"))
+    blueprint = Blueprint(
+        body.y_name, tuple(predictors), grid.width - 1, named, grid.across, options.missing, comma, filled
+    )
     weights, groups, times = (None if values is None else values[kept] for values in (weights, groups, times))
     said = (notes.rows_used(len(rows), offered), *body.notes)
     return Dataset(blueprint, x, y[kept], rows, weights, groups, said, times, body, offered)

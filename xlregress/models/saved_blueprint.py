@@ -29,6 +29,9 @@ def blueprint_sections(blueprint: Blueprint, fills: dict[int, float]) -> list[Se
         Figures(say("Data", "データ"), figures),
         Block("columns", say("Predictors", "説明変数"), rows),
     ]
+    if blueprint.fill_down:
+        names: Table = [[name] for name in (say("Column", "列"), *blueprint.fill_down)]
+        sections.append(Block("fill_down", say("Blanks take the value above", "空欄を上の値で埋める列"), names))
     if fills:
         header = [
             say("Column", "列"),
@@ -60,6 +63,7 @@ def read_blueprint(saved: SavedModel) -> Blueprint:
     )
     options = saved.options(ReadOptions, "headers", "missing")
     named, across = options.headers == "yes", saved.items["samples"] == "across"
+    down = saved.block("fill_down") if "fill_down" in saved.items else None
     return Blueprint(
         str(saved.items["y_name"]),
         predictors,
@@ -68,4 +72,5 @@ def read_blueprint(saved: SavedModel) -> Blueprint:
         across,
         options.missing,
         "decimal_mark" in saved.items,
+        tuple(down.label(row, 0) for row in range(1, down.height)) if down else (),
     )
