@@ -232,6 +232,12 @@ def test_units_do_not_matter(unit):
     assert (found["a"][0] / unit, found["b"][0]) == pytest.approx((a.max(), 0.5), abs=0.01)
 
 
+def test_a_column_of_true_and_false():
+    dose, dried = np.random.RandomState(0).uniform(size=20), np.arange(20) % 2 == 0
+    known_x = table(dose=dose, dried=dried)
+    assert not suggested(fitted(known_x, dose + dried), known_x, "max", "dried=FALSE")["dried"].any()
+
+
 def test_other_bad_arguments(blend):
     model, known_x, _ = blend
     assert "max, min, or a number" in reason(MODEL_SUGGEST(model, known_x, "best"))
