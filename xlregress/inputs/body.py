@@ -18,7 +18,8 @@ from xlregress.inputs.text import folded, is_broken
 from xlregress.inputs.workbook import filled_down
 from xlregress.table import Floats, Indices
 
-_SUMMED_COLUMNS = 12  # So many beside y are evidence enough of a summary.
+_SUMMED_COLUMNS = 12  # So many beside y are evidence enough of a summary,
+_SUMMED_CELLS = 50_000  # and fewer will do where the sums are large.
 
 
 class Body:
@@ -159,9 +160,10 @@ class Body:
 
     def _figures(self, rows: Indices, y: Floats) -> Floats:
         others = [index for index in np.flatnonzero(self.head.numeric).tolist() if index != self.target]
-        figures = np.empty((len(rows), min(len(others), _SUMMED_COLUMNS) + 1), order="F")
+        others = others[: max(_SUMMED_CELLS // max(len(rows), 1), 2)][:_SUMMED_COLUMNS]
+        figures = np.empty((len(rows), len(others) + 1), order="F")
         figures[:, 0], cells = y, self.column(0, rows)
-        for at, index in enumerate(others[:_SUMMED_COLUMNS] if len(rows) else (), 1):
+        for at, index in enumerate(others if len(rows) else (), 1):
             is_typed = kind_of(self.grid.texts[self.grid.codes[rows[len(rows) // 2], index]]) == NUMBER
             column = replace(cells, index=index)
             figures[:, at] = column.usable_numbers() if is_typed else column.cells

@@ -133,9 +133,10 @@ class Grid:
     def joined(self, y: "Grid") -> "Grid":
         """With y, which is as high, as its last column."""
         shape = self.height, self.width + 1
-        numbers, codes = np.empty(shape, order="F"), np.empty(shape, np.int32, "F")
+        numbers, codes = np.empty(shape, order="F"), np.zeros(shape, np.int32, "F")
         numbers[:, :-1], numbers[:, -1:] = self.numbers, y.numbers
-        codes[:, :-1], codes[:, -1:] = self.codes, np.where(y.codes, y.codes + len(self.texts), 0)
+        np.copyto(codes[:, :-1], self.codes, where=self.codes != 0)  # Untouched zeros cost no memory.
+        np.copyto(codes[:, -1:], y.codes + len(self.texts), where=y.codes != 0)
         origins = (*map(self.origin, range(self.width)), y.origin(0))
         return replace(y, numbers=numbers, codes=codes, texts=self.texts + y.texts, origins=origins, is_joined=True)
 

@@ -83,7 +83,8 @@ def _judge_foot(figures: Floats, has_text: Mask, sure: Mask, doubtful: Mask) -> 
     totals = np.cumsum(y * ~sure) - y * ~sure
     for at in places[-min(_FOOT_ROWS, len(places) // 3 + 1) :].tolist():
         above = at - np.count_nonzero(sure[:at])
-        is_near = min(abs(y[at] - totals[at]), abs(y[at] - totals[at] / max(above, 1))) <= 0.5 + 1e-3 * abs(y[at])
+        slack = 0.51 * _units(y[at : at + 1])[0] + 1e-3 * abs(y[at])
+        is_near = min(abs(y[at] - totals[at]), abs(y[at] - totals[at] / max(above, 1))) <= slack
         if above < 3 or not (is_near or at == count - 1):
             continue
         parts = figures[:at][~sure[:at]] if above < at else figures[:at]
@@ -120,7 +121,11 @@ def _bare_summary(row: Floats, parts: Floats, is_unnamed: bool, is_foot: bool) -
     if chances[0] < 1 and abs(row[0]) > 2.5 * np.abs(parts[:, 0]).max():
         is_exact = abs(row[0] - parts[:, 0].sum()) <= 1e-4 * abs(row[0])
         return None if is_exact and chance < ((0.05 if is_foot else 0.005) if is_alone else _SURE / 2) else False
-    if not is_foot or len(parts) < 4 or abs(row[0] - parts[:, 0].mean()) > 0.5:
+    if (
+        not is_foot
+        or len(parts) < 4
+        or abs(row[0] - parts[:, 0].mean()) > 0.51 * _units(row[:1])[0] + 1e-12 * abs(row[0])
+    ):
         return False
     # With no label, the mean must stand in every column that has a figure.
     row, parts = row[~np.isnan(row)], np.ma.masked_invalid(parts[:, ~np.isnan(row)])
