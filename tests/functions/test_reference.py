@@ -10,8 +10,11 @@ from xlregress.table import ExcelError
 
 INTRODUCTION = """# Functions and options
 
-Written from the code by `tests/functions/test_reference.py`. The ribbon's **Help** button opens a working example of
-each function. A failure is an Excel error with its reason in the cell to the right. A function that returns one number
+Written from the code by `tests/functions/test_reference.py`. The examples run on the sheet that **Help** opens: the
+article's crops in A1:D13, new rows in A15:C18, dates and prices in F1:G121, and the crops' optimal a and two kernel
+columns in I1:K25.
+
+A failure is an Excel error with its reason in the cell to the right. A function that returns one number
 gives the error alone, and `XLREGRESS_ABOUT()` has the reason.
 """
 OPTIONS = """
@@ -19,7 +22,7 @@ OPTIONS = """
 
 Options are text, such as `"C=40; scale=no"`, or a range of keys beside values. Keys ignore case. Lists use `|`, as a
 comma may be a decimal mark. A column is named by its header or its number. Defaults are in bold. `steps` and `by`
-are for the Forecast button and command.
+are for the Forecast button and command. A key that a function does not take is an error.
 """
 FAMILIES = {
     "SVR and least squares": ("SVR_", "OLS_"),
@@ -51,20 +54,31 @@ def signature(function):
     return f"{function.name}({', '.join(names)})"
 
 
+def function_line(function):
+    return f"- `{signature(function)}`: {function.help.en}  \n  `{function.example}`\n"
+
+
+def argument_lines(functions, explained):
+    """Each meaning is given once on the page. A name's second meaning in a family says whose it is."""
+    lines, names = [], set()
+    for function in functions:
+        for name, kind in function.parameters.items():
+            meaning = kind.help.en.removeprefix("Optional. ")
+            if not kind.options and (name, meaning) not in explained:
+                lines.append(f"- `{name}`{f' of `{function.name}`' * (name in names)}: {meaning}\n")
+            explained.add((name, meaning))
+            names.add(name)
+    return "".join(sorted(lines, key=lambda line: line.split("`")[1].casefold()))
+
+
 def function_sections():
-    """Each argument is explained where it first has its meaning."""
     text, explained = "", set()
     for family, starts in FAMILIES.items():
         functions = [function for function in FUNCTIONS.values() if family_of(function) == family]
         functions.sort(key=lambda function: [not function.name.startswith(start) for start in starts])
-        text += f"\n## {family}\n\n" + "".join(f"- `{signature(each)}`: {each.help.en}\n" for each in functions)
-        meanings = {}
-        for name, kind in (pair for function in functions for pair in function.parameters.items()):
-            if not kind.options:
-                meanings.setdefault(name, kind.help.en.removeprefix("Optional. "))
-        new = [f"- `{name}`: {meaning}\n" for name, meaning in meanings.items() if (name, meaning) not in explained]
-        text += f"\nArguments:\n\n{''.join(new)}" * bool(new)
-        explained |= set(meanings.items())
+        arguments = argument_lines(functions, explained)
+        text += f"\n## {family}\n\n{''.join(map(function_line, functions))}"
+        text += f"\nArguments:\n\n{arguments}" * bool(arguments)
     return text
 
 
