@@ -18,12 +18,12 @@ _INFORMATION = _FREEDOM / (2 * _FREEDOM + 6)  # Of one error, on the logarithm o
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """A row's variance is exp(base + Σ (linear + square × s) s) + own × uncertainty², with s = tanh((clue - centre) × rate)."""
+    """A row's variance is exp(base + Σ (linear × s + absolute × |s|)) + own × uncertainty², with s = tanh((clue - centre) × rate)."""
 
     centres: Floats
     rates: Floats
     linear: Floats
-    square: Floats
+    absolute: Floats
     base: float
     own: float
     sizes: Floats  # The errors over their deviations, rising.
@@ -37,7 +37,7 @@ class Spread:
         rates = np.divide(_RATE, deviations, out=np.zeros(len(centres)), where=deviations > 1e-150)
         squashed, ranks = np.tanh((clues - centres) * rates), np.abs(errors).argsort(kind="stable").argsort()
         chosen = np.argsort(-np.abs((ranks - ranks.mean()) @ squashed), kind="stable")[:_MOST_CLUES]
-        features = np.column_stack([squashed[:, chosen], squashed[:, chosen] ** 2])
+        features = np.column_stack([squashed[:, chosen], np.abs(squashed[:, chosen])])
         means, unit = features.mean(axis=0), max(float(np.quantile(np.abs(errors), 0.7)), 1e-12)
         with single_blas_thread():
             weights, sizes = _fit(features - means, (uncertainties / unit) ** 2, errors / unit, worth)
@@ -56,7 +56,7 @@ class Spread:
 
     def deviations(self, clues: Floats, uncertainties: Floats) -> Floats:
         squashed = np.tanh((clues - self.centres) * self.rates)
-        noises = np.exp(self.base + ((self.linear + self.square * squashed) * squashed).sum(axis=1))
+        noises = np.exp(self.base + (self.linear * squashed + self.absolute * np.abs(squashed)).sum(axis=1))
         return np.sqrt(noises + self.own * uncertainties**2)
 
 

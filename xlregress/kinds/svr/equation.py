@@ -138,13 +138,13 @@ def _margin(page: Page, model: LearnedSvr, level: float, kernel: Callable[[Area]
     factor = constant(page, say("Deviations to each limit", "区間の倍率"), spread.factor(level))
     base = constant(page, say("Log of the variance", "分散の対数"), spread.base)
     page.header(["", *model.terms.labels, say("Prediction", "予測値")])
-    names = say("Centre", "中心"), say("Rate", "倍率"), say("Linear", "1 次の係数"), say("Square", "2 次の係数")
-    values = spread.centres, spread.rates, spread.linear, spread.square
+    names = say("Centre", "中心"), say("Rate", "倍率"), say("Linear", "1 次の係数"), say("Absolute", "絶対値の係数")
+    values = spread.centres, spread.rates, spread.linear, spread.absolute
     rows = [constant_row(page, name, each.tolist()) for name, each in zip(names, values, strict=True)]
 
-    def effect(clue: str, centres: Area, rates: Area, linear: Area, square: Area) -> str:
+    def effect(clue: str, centres: Area, rates: Area, linear: Area, absolute: Area) -> str:
         squashed = f"TANH(({clue}-{centres})*{rates})"
-        return f"SUM(({linear}+{square}*{squashed})*{squashed})"
+        return f"SUM({linear}*{squashed}+{absolute}*ABS({squashed}))"
 
     of_terms, of_centre = (
         effect("{z}", *(whole(row[:-1]) for row in rows)),
