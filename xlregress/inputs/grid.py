@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from functools import cached_property
 from itertools import chain, starmap
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,14 +88,11 @@ class Grid:
         return "" if math.isnan(number) else number
 
     def cells(self) -> list[list[Cell]]:
-        rows: list[list[Cell]] = self.numbers.tolist()
-        if (others := np.isnan(self.numbers)).any():
-            texts = [_ERRORS_BY_TEXT.get(text, text) for text in self.texts]
-            for row, column, code in zip(
-                *np.array(others.nonzero()).tolist(), self.codes[others].tolist(), strict=True
-            ):
-                rows[row][column] = texts[code]
-        return rows
+        if not (others := np.isnan(self.numbers)).any():
+            return self.numbers.tolist()
+        cells = self.numbers.astype(object)
+        cells[others] = np.array([_ERRORS_BY_TEXT.get(text, text) for text in self.texts], object)[self.codes[others]]
+        return cells.tolist()
 
     def label(self, row: int, column: int) -> str:
         """The cell as a name: "" where it is blank."""
@@ -234,15 +232,18 @@ def _read_mixed(cells: Sequence[Any], code_of: dict[str, int]) -> tuple[Floats, 
     with suppress(KeyError, TypeError):  # Further down a column of levels, every text is known.
         return np.full(len(cells), nan), np.fromiter(map(code_of.__getitem__, cells), np.int32)
     numbers = np.array([cell if type(cell) is float else nan for cell in cells])
+    places = np.flatnonzero(np.isnan(numbers))
+    texts = [cells[place] for place in places.tolist()]
+    if not set(map(type, texts)) <= {str, NoneType}:
+        for at, cell in enumerate(texts):
+            if cell is not None and type(cell) is not str:
+                read = _number_or_text(cell)
+                numbers[places[at]], texts[at] = (read, None) if isinstance(read, float) else (nan, read)
+    known = {
+        text: code_of.setdefault(text, len(code_of)) if text and text.strip() else 0 for text in dict.fromkeys(texts)
+    }
     codes = np.zeros(len(cells), np.int32)
-    for place in np.flatnonzero(np.isnan(numbers)).tolist():
-        cell = cells[place]
-        if cell is None or (type(cell) is str and not cell):
-            continue
-        if type(cell) is not str and isinstance(cell := _number_or_text(cell), float):
-            numbers[place] = cell
-        elif cell.strip():
-            codes[place] = code_of.setdefault(cell, len(code_of))
+    codes[places] = np.fromiter(map(known.__getitem__, texts), np.int32)
     return numbers, codes
 
 
