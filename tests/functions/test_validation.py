@@ -141,3 +141,15 @@ def test_time_changes_the_folds_and_not_the_model():
     assert_allclose(MODEL_PREDICT(model, x)[1:], LinearRegression().fit(used, y[1:]).predict(used))
     assert MODEL_CV(model, y, x)[-1][0].startswith("Forward")
     assert "grouped" in MODEL_CV(model, y, x, "groups=batch")[-1][0]
+
+
+def test_a_predictor_that_groups_the_rows_stays_in_the_model():
+    dose = np.arange(45) % 9 * 1.0
+    cells = column((Y + 5 * dose).tolist()), np.column_stack([X, dose]).tolist()
+    predicted = np.empty(45)
+    for held_out in (dose == each for each in range(9)):
+        fitted = LinearRegression().fit(np.array(cells[1])[~held_out], (Y + 5 * dose)[~held_out])
+        predicted[held_out] = fitted.predict(np.array(cells[1])[held_out])
+    assert MODEL_CV(OLS_FIT(*cells), *cells, "groups=4; folds=9")[1][1] == pytest.approx(
+        r2_score(Y + 5 * dose, predicted)
+    )

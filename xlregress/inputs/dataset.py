@@ -133,7 +133,7 @@ def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, ma
     if fitted:
         if down := [index for index, each in enumerate(body.names) if each in fitted.fill_down]:
             body.grid = filled_down(body.grid, down, np.union1d(body.rows, without))
-        read, lost = _replayed(body, fitted, groups_at)
+        read, lost = _replayed(body, fitted)
     else:
         read = learn_predictors(body, {*weights_at, *groups_at})
         for predictor in read if len(without) else ():
@@ -173,21 +173,18 @@ def _read(body: Body, options: TableOptions, fitted: Blueprint | None = None, ma
     return Dataset(blueprint, x, y[kept], rows, weights, groups, said, times, body, offered)
 
 
-def _replayed(body: Body, fitted: Blueprint, groups_at: list[int]) -> tuple[dict[Predictor, Floats], dict[int, Mask]]:
+def _replayed(body: Body, fitted: Blueprint) -> tuple[dict[Predictor, Floats], dict[int, Mask]]:
     """A model's predictors, and the rows that each of their columns loses."""
     read, lost = {}, {}
     for predictor, index in zip(fitted.predictors, fitted.locate(body.grid, body.head.header), strict=True):
         if index >= body.target:  # The range's last columns are empty.
             raise no_predictor(body.grid.origin(0).name, [])
-        if index not in groups_at:
-            column = replace(body.column(index), dates=predictor.dates)
-            column.check_formulas()
-            read[predictor] = column.places_among(predictor.levels) if predictor.levels else column.numbers()
-            lost[index] = np.isnan(read[predictor])
-            if predictor.gaps:
-                lost[index] &= ~column.gaps(among_numbers=not predictor.levels)
-    if not read:
-        raise no_predictor(body.grid.origin(0).name, [])
+        column = replace(body.column(index), dates=predictor.dates)
+        column.check_formulas()
+        read[predictor] = column.places_among(predictor.levels) if predictor.levels else column.numbers()
+        lost[index] = np.isnan(read[predictor])
+        if predictor.gaps:
+            lost[index] &= ~column.gaps(among_numbers=not predictor.levels)
     return read, lost
 
 
