@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.reports.tables import analysed
 from tests.support import column, first_column, reason
 from xlregress.udfs import MODEL_EFFECT, MODEL_PREDICT, OLS_FIT, SVR_FIT
 
@@ -41,3 +42,13 @@ def test_it_is_the_average_of_predictions(options):
 )
 def test_a_column_that_cannot_be_used(asked, said):
     assert said in reason(MODEL_EFFECT(EXACT, KNOWN_X, asked))
+
+
+def test_a_square_made_by_hand_follows_its_column():
+    x = [["a", "a2", "b"], *np.column_stack([A, A**2, B]).tolist()]
+    y = [["y"], *column((A - A**2 + B).tolist())]
+    values, averages = np.array(MODEL_EFFECT(OLS_FIT(y, x), x, "a")[1:]).T
+    np.testing.assert_allclose(averages, values - values**2 + B.mean())
+    summary = analysed("ols", [[*row, *value] for row, value in zip(x, y, strict=True)]).summary
+    assert any('"a"' in line and "peak" in line for line in summary.directions)
+    assert not any("a2" in line for line in summary.directions)

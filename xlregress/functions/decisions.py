@@ -17,6 +17,7 @@ from xlregress.inputs.summaries import summary_rows
 from xlregress.inputs.table_options import ReadOptions
 from xlregress.inputs.values import read_scalar
 from xlregress.models import effects, suggestions
+from xlregress.models.derived import derived_columns
 from xlregress.models.suggestions import SuggestOptions
 from xlregress.table import Cell, ExcelError, Floats, Table, number_rows
 from xlregress.worksheet.arguments import options_argument, read_optional_grid, read_predictors
@@ -146,7 +147,8 @@ def _effect(model: Grid, known_x: Grid, column: str, options: ReadOptions) -> Ta
     labels: list[list[Cell]] = [
         list(each.levels) or tried.tolist() for each, tried in zip(predictors, values, strict=True)
     ]
-    rows = number_rows(effects.averages(opened, x, places, values).reshape(len(values[0]), -1))
+    derived = derived_columns(opened.blueprint.predictors, x)
+    rows = number_rows(effects.averages(opened, x, places, values, derived).reshape(len(values[0]), -1))
     name = opened.blueprint.y_name
     across = labels[1] if places[1:] else [say(f"Average predicted {name}", f"予測値の平均: {name}")]
     corner = " | ".join(each.name for each in predictors)

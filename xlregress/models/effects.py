@@ -7,6 +7,7 @@ import numpy as np
 
 from xlregress import progress
 from xlregress.inputs.blueprint import Predictor
+from xlregress.models.derived import Derived, worked_out
 from xlregress.models.predictions import RowModel
 from xlregress.table import Floats
 
@@ -27,9 +28,18 @@ def values_to_try(predictor: Predictor, values: Floats, points: int) -> Floats:
 
 
 def averages(
-    model: RowModel, x: Floats, columns: Sequence[int], values: Sequence[Floats], making_room: Sequence[int] = ()
+    model: RowModel,
+    x: Floats,
+    columns: Sequence[int],
+    values: Sequence[Floats],
+    derived: Sequence[Derived],
+    making_room: Sequence[int] = (),
 ) -> Floats:
-    """With an axis for each of the columns. Those `making_room` change in proportion, so that the sum stays."""
+    """With an axis for each of the columns. Those `making_room` change in proportion, so that the sum stays.
+
+    A square or a ratio that the user worked out follows the columns that it comes from.
+    """
+    following = [each for each in derived if each.column not in columns]
     settings = np.array(list(product(*values)))
     together = max(_BATCH_ROWS // len(x), 1)
 
@@ -42,7 +52,11 @@ def averages(
             # The mean keeps a row that is all one part from dividing by 0.
             parts = rows[:, making_room] + 1e-9 * x[:, making_room].mean(axis=0)
             rows[:, making_room] -= change[:, None] * parts / parts.sum(axis=1, keepdims=True)
-        return model.predict(rows).reshape(len(some), -1).mean(axis=1)
+        return (
+            model.predict(np.where(np.isnan(rows), rows, worked_out(following, rows)) if following else rows)
+            .reshape(len(some), -1)
+            .mean(axis=1)
+        )
 
     found = progress.each(range(0, len(settings), together), average)
     return np.concatenate(found).reshape([len(each) for each in values])

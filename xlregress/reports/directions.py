@@ -11,6 +11,7 @@ from xlregress.inputs.grid import shortened
 from xlregress.inputs.notes import listed
 from xlregress.inputs.text import cased
 from xlregress.models import effects
+from xlregress.models.derived import Derived, derived_columns
 from xlregress.models.mixture import find_mixture
 from xlregress.reports.figures import in_words
 from xlregress.reports.regression import Regression
@@ -57,25 +58,30 @@ def leading_curves(analysis: Regression) -> list[Curve]:
     least = _LEAST_SHARE * max(ranked[0].rmse_increase, 0) if ranked else 0
     sets = [([place[each.name], *each.together], each.rmse_increase > least) for each in ranked]
     x = data.x[np.sort(np.random.RandomState(0).permutation(len(data.x))[:MOST_ROWS])]
+    derived = derived_columns(data.blueprint.predictors, x)
+    sources = {each.column: each.sources for each in derived}
     curves: list[Curve] = []
     for columns, matters in sets or [([at], False) for at in sorted(used)]:
         # One column speaks for those that move with it. A mixture's parts each have their own say.
-        chosen = [at for at in dict.fromkeys(columns) if at in used]
+        own = dict.fromkeys(source for at in columns if at in used for source in sources.get(at, [at]))
+        chosen = [at for at in own if at not in (curve.column for curve in curves)]
         chosen = [at for at in chosen if at in parts][:_MOST_PARTS] or chosen[:1]
-        found = [curve for at in chosen if (curve := _curve(analysis, x, at, parts, matters))]
+        found = [curve for at in chosen if (curve := _curve(analysis, x, at, derived, parts, matters))]
         curves += sorted(found, key=lambda curve: -np.ptp(curve.averages))
         if len(curves) >= _MOST_COLUMNS:
             break
     return curves[:_MOST_COLUMNS]
 
 
-def _curve(analysis: Regression, x: Floats, at: int, parts: list[int], matters: bool) -> Curve | None:
+def _curve(
+    analysis: Regression, x: Floats, at: int, derived: list[Derived], parts: list[int], matters: bool
+) -> Curve | None:
     predictor, column = analysis.data.blueprint.predictors[at], analysis.data.x[:, at]
     values = effects.values_to_try(predictor, column, effects.POINTS)
     if predictor.levels:
         values = values[np.sort(np.argsort(-level_counts(column, values), kind="stable")[:_MOST_LEVELS])]
     others = [part for part in parts if part != at and at in parts]
-    averages = effects.averages(analysis.model, x, [at], [values], others)
+    averages = effects.averages(analysis.model, x, [at], [values], derived, others)
     return (
         Curve(at, values, averages, matters, bool(others)) if len(values) > 1 and np.isfinite(averages).all() else None
     )

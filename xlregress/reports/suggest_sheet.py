@@ -11,7 +11,8 @@ from xlregress.inputs.calendars import Calendar
 from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.grid import shortened
 from xlregress.models.coefficients import limit_labels
-from xlregress.models.suggestions import Goal, derived_columns, patterns
+from xlregress.models.derived import derived_columns
+from xlregress.models.suggestions import Goal, patterns
 from xlregress.reports.figures import spread_format
 from xlregress.reports.listing import input_format
 from xlregress.reports.page import PAGE_WIDTH, Page, width_for

@@ -14,18 +14,18 @@ from xlregress.inputs.grid import shortened
 from xlregress.inputs.options import option, whole, yes_or_no
 from xlregress.inputs.table_options import ReadOptions
 from xlregress.models.coefficients import limit_labels
+from xlregress.models.derived import derived_columns, worked_out
 from xlregress.models.options import LevelOptions
 from xlregress.models.predictions import RowModel
-from xlregress.models.suggestions.derived import check_not_limited, derived_columns, worked_out
 from xlregress.models.suggestions.judging import FAR, Goal, Judge, Property, read_goal, shortfall
-from xlregress.models.suggestions.limits import Limit, Rule, quoted, read_limits
+from xlregress.models.suggestions.limits import Limit, Rule, check_not_limited, quoted, read_limits
 from xlregress.models.suggestions.patterns import patterns
 from xlregress.models.suggestions.search import Search
 from xlregress.models.suggestions.space import open_space
 from xlregress.models.suggestions.support import Support, relevance
 from xlregress.table import Cell, Floats, Table, number_rows
 
-__all__ = ["Goal", "SuggestOptions", "best_cases", "case_cells", "derived_columns", "patterns", "read_goal", "suggest"]
+__all__ = ["Goal", "SuggestOptions", "best_cases", "case_cells", "patterns", "read_goal", "suggest"]
 
 MOST_COLUMNS = 200
 _TARGET_RELEVANCE = 0.4

@@ -12,8 +12,8 @@ from xlregress.inputs.grid import shortened
 from xlregress.inputs.levels import find_levels, level_key
 from xlregress.inputs.text import folded, read_together
 from xlregress.inputs.values import read_number, read_scalar
+from xlregress.models.derived import Derived, worked_out
 from xlregress.models.predictions import RowModel
-from xlregress.models.suggestions.derived import Derived, worked_out
 from xlregress.models.suggestions.limits import Choice, Rule
 from xlregress.models.suggestions.support import Support
 from xlregress.table import Floats

@@ -17,6 +17,7 @@ from xlregress.inputs.levels import find_levels, level_key
 from xlregress.inputs.notes import listed
 from xlregress.inputs.text import cased, nearest
 from xlregress.inputs.values import read_number
+from xlregress.models.derived import Derived
 from xlregress.table import Floats
 
 MOST_LIMITS = 100
@@ -222,3 +223,14 @@ def _product(one: Floats, other: Floats) -> Floats:
 
 def _number(text: str, item: str) -> float:
     return read_number(text.strip(), f'limits, "{shortened(item)}"')
+
+
+def check_not_limited(derived: Sequence[Derived], limits: Sequence[Limit], predictors: Sequence[Predictor]) -> None:
+    for each in derived:
+        for limit in limits:
+            if limit.weights[each.column] if isinstance(limit, Rule) else limit.column == each.column:
+                text, formula = shortened(limit.text), shortened(each.text(predictors))
+                raise UserError(
+                    f'limits, "{text}": in every row {formula}, so that column follows the others. Limit those instead.',
+                    f"limits, 「{text}」: すべての行で {formula} なので、この列はほかの列から決まります。元の列に条件を付けてください。",
+                )

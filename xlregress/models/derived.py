@@ -1,4 +1,4 @@
-"""Columns that the user worked out from others, such as a square or a ratio. A suggestion cannot set them freely."""
+"""Columns that the user worked out from others, such as a square or a ratio. They cannot be set freely."""
 
 from collections.abc import Callable, Sequence
 from itertools import permutations
@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.errors import UserError
 from xlregress.inputs.blueprint import Predictor
-from xlregress.inputs.grid import shortened
-from xlregress.models.suggestions.limits import Limit, Rule
 from xlregress.table import Floats
 
 _FORMS: dict[str, Callable[..., Floats]] = {
@@ -87,14 +84,3 @@ def worked_out(derived: Sequence[Derived], x: Floats) -> Floats:
     for each in derived:
         x[:, each.column] = each.values(x)
     return x
-
-
-def check_not_limited(derived: Sequence[Derived], limits: Sequence[Limit], predictors: Sequence[Predictor]) -> None:
-    for each in derived:
-        for limit in limits:
-            if limit.weights[each.column] if isinstance(limit, Rule) else limit.column == each.column:
-                text, formula = shortened(limit.text), shortened(each.text(predictors))
-                raise UserError(
-                    f'limits, "{text}": in every row {formula}, so that column follows the others. Limit those instead.',
-                    f"limits, 「{text}」: すべての行で {formula} なので、この列はほかの列から決まります。元の列に条件を付けてください。",
-                )
