@@ -1,3 +1,3 @@
 """Support vector regression, least squares and autoregression for Excel."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -37,7 +37,8 @@ def test_equal_rows_with_levels_get_equal_predictions(kernel, vectors):
     (sources, weights), x = (part[:vectors] for part in with_levels(500)), np.tile(with_levels(33, seed=1)[0], (3, 1))
     found = predict(kernel, sources, weights, 2.0, x)
     assert found == pytest.approx(gram(kernel, x, sources) @ weights + 2 if vectors else 2, rel=1e-12, abs=1e-12)
-    assert (found.reshape(3, 33) == found[:33]).all()
+    # To rounding: BLAS may sum the last rows of a block in another order.
+    assert found == pytest.approx(np.tile(found[:33], 3), rel=1e-13, abs=1e-13)
 
 
 @pytest.mark.parametrize("vectors", [1, 400])
