@@ -1,3 +1,3 @@
-"""Support vector regression, least squares and autoregression for Excel."""
+"""Support vector regression, least squares and forecasting for Excel."""
 
 __version__ = "0.2.0"

@@ -33,7 +33,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, commands=[addin], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def commands() -> None:
-    """Support vector regression, least squares and autoregression for Excel."""
+    """Support vector regression, least squares and forecasting for Excel."""
 
 
 @commands.command()
