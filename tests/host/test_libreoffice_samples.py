@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import SVR
 
 from tests.host.libreoffice import running
-from tests.samples.cells import differences, saved_values
+from tests.samples.cells import differences, saved_values, tolerance_for
 from tests.samples.rebuild import FOLDERS
 from xlregress import udfs
 from xlregress.host import calling_from
@@ -45,7 +45,7 @@ def test_recalculating_gives_the_saved_values(office, name, language):
         rows = office.read(sheet)
         # A cell that is only formatted counts for openpyxl, but not for LibreOffice.
         assert not any(cell != "" for row in saved[len(rows) :] for cell in row)
-        assert not differences(rows, [row[: len(rows[0])] for row in saved[: len(rows)]]), sheet
+        assert not differences(rows, [row[: len(rows[0])] for row in saved[: len(rows)]], tolerance_for(name)), sheet
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from sklearn.svm import SVR
 from tests.host.common import ARTICLE_OPTIMUM, GENERATE_WRAPPERS
 from tests.host.excel import Excel, from_wire, plain
 from tests.host.missing_members import press_esc
+from tests.samples.cells import tolerance_for
 from tests.support import ROOT
 from xlregress.addin.build import read_addin
 from xlregress.addin.exposure import as_rows
@@ -116,7 +117,7 @@ def test_a_samples_formulas_give_its_saved_values(excel, name):
         # A model's check value also sums figures that are only rounding, and so differs between systems.
         rows = (row for row in saved.iter_rows() if "check" not in (cell.value for cell in row))
         for cell in (cell for row in rows for cell in row if cell.data_type == "n" and cell.value is not None):
-            assert found[cell.row - 1][cell.column - 1] == pytest.approx(cell.value, rel=1e-7, abs=1e-8), cell
+            assert found[cell.row - 1][cell.column - 1] == pytest.approx(cell.value, rel=tolerance_for(name), abs=1e-8), cell
             compared += 1
     assert compared
     assert excel.libraries, "no formula reached the DLL"

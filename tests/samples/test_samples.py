@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from tests.samples.cells import differences, saved_values
+from tests.samples.cells import differences, saved_values, tolerance_for
 from tests.samples.rebuild import FOLDERS
 from xlregress.functions import FUNCTIONS
 from xlregress.host import calling_from
@@ -36,7 +36,7 @@ def test_the_committed_workbooks_are_current(language, tmp_path):
         committed, advice = FOLDERS[language] / path.name, f"{path.name}: run python -m tests.samples.rebuild"
         assert without_values(committed) == without_values(path), advice
         for old, new in zip(saved_values(committed).values(), saved_values(path).values(), strict=True):
-            assert not differences(old, new), advice
+            assert not differences(old, new, tolerance_for(path.name)), advice
 
 
 @pytest.mark.parametrize("name", FILE_NAMES)
