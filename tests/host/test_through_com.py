@@ -117,7 +117,9 @@ def test_a_samples_formulas_give_its_saved_values(excel, name):
         # A model's check value also sums figures that are only rounding, and so differs between systems.
         rows = (row for row in saved.iter_rows() if "check" not in (cell.value for cell in row))
         for cell in (cell for row in rows for cell in row if cell.data_type == "n" and cell.value is not None):
-            assert found[cell.row - 1][cell.column - 1] == pytest.approx(cell.value, rel=tolerance_for(name), abs=1e-8), cell
+            assert found[cell.row - 1][cell.column - 1] == pytest.approx(
+                cell.value, rel=tolerance_for(name), abs=1e-8
+            ), cell
             compared += 1
     assert compared
     assert excel.libraries, "no formula reached the DLL"
