@@ -63,7 +63,9 @@ def scheme_for(data: Dataset, options: FoldOptions) -> Scheme:
             f"{repeats:,} 行の説明変数がほかの行と同じか、ほぼ同じである",
         )
         return Scheme("grouped", reason, groups.astype(float))
-    reason = Words("nothing shows a time order or replicates", "時間順や繰り返し測定の形跡がない")
+    reason = Words(
+        "no time order or replicates would flatter them", "成績を実際より良く見せる時間順や繰り返し測定がない"
+    )
     return Scheme("random", reason, None if groups is None else groups.astype(float))
 
 
