@@ -49,8 +49,7 @@ def _validated(
     reading = folds.to(TableOptions, weights=own.weights)
     data = Dataset.align(known_y, known_x, reading, opened.blueprint)
     opened.response.check(data)  # Names a bad cell, which a fold could no longer do.
-    if data.blueprint.predictors == opened.blueprint.predictors:
-        data.refuse(opened.undefined(data.x))
+    data.refuse(opened.undefined(data.x))
     refitting = opened.refitting(folds, search)
     return validation.cross_validate(refitting.learn, data, folds), refitting
 
