@@ -65,10 +65,11 @@ class LearnedSvr(SvrModel):
 
     def half_widths(self, x: Floats, level: float) -> Floats:
         """Where the prediction stops following the trend, the limits reach on to where it leads."""
-        encoded, centres = self.encode(x), self.centre(x)
+        encoded = self.encode(x)
+        centres = self._at(reined := self.form.stretch.reined(encoded))
         deviations = self.spread.deviations(np.column_stack([encoded, centres]), self.remoteness.at(encoded))
         margins = self.spread.factor(level) * deviations
-        far = (self.form.stretch.reined(encoded) != encoded).any(axis=1)
+        far = (reined != encoded).any(axis=1)
         margins[far] += np.abs(self._at(encoded[far]) - centres[far])
         return margins
 
