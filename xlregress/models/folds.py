@@ -11,7 +11,7 @@ from xlregress.inputs.dataset import Dataset
 from xlregress.inputs.notes import listed
 from xlregress.inputs.text import folded
 from xlregress.models.options import FoldOptions
-from xlregress.models.terms import Terms, learn_fills
+from xlregress.models.terms import learn_fills, with_fills
 from xlregress.table import Floats, Indices, Mask
 
 _FEWEST_ROWS = 4
@@ -44,7 +44,7 @@ def scheme_for(data: Dataset, options: FoldOptions) -> Scheme:
         reason = Words(f"rows with the same {name} belong together", f"{name}が同じ行はひとまとまりである")
         return Scheme("grouped", reason, data.groups)
     predictors = data.blueprint.predictors
-    x = Terms(predictors, [], learn_fills(data)).filled(data.x)
+    x = with_fills(data.x, learn_fills(data))
     is_category = np.array([bool(each.levels) for each in predictors])
     if times is not None and _dates_matter(times, x[:, ~is_category], data.y):
         return Scheme("forward", Words("the rows have dates", "行に日付がある"), times=times)

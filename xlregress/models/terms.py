@@ -98,6 +98,12 @@ def learn_fills(data: Dataset) -> dict[int, float]:
     return fills
 
 
+def with_fills(x: Floats, fills: dict[int, float]) -> Floats:
+    if not fills:
+        return x
+    return np.where(np.isnan(x), [fills.get(column, np.nan) for column in range(x.shape[1])], x)
+
+
 @dataclass(frozen=True, eq=False)
 class Terms:
     predictors: tuple[Predictor, ...]
@@ -109,9 +115,7 @@ class Terms:
         return [term.label(self.predictors) for term in self.terms]
 
     def filled(self, x: Floats) -> Floats:
-        if not self.fills:
-            return x
-        return np.where(np.isnan(x), [self.fills.get(column, np.nan) for column in range(x.shape[1])], x)
+        return with_fills(x, self.fills)
 
     def filled_column(self, x: Floats, column: int) -> Floats:
         values = x[:, column]

@@ -9,7 +9,7 @@ from xlregress.inputs.blueprint import Predictor
 from xlregress.inputs.dataset import Dataset
 from xlregress.kinds.svr.options import SvrOptions
 from xlregress.models.response import RESPONSES, Response
-from xlregress.models.terms import Gap, Terms, column_terms, learn_fills
+from xlregress.models.terms import Gap, Terms, column_terms, learn_fills, with_fills
 from xlregress.table import Floats
 
 
@@ -29,7 +29,7 @@ class Scaling:
     def learn(data: Dataset, options: SvrOptions) -> "Scaling":
         predictors, fills, response = data.blueprint.predictors, learn_fills(data), RESPONSES[options.transform]
         numeric = np.array([not predictor.levels for predictor in predictors])
-        x = Terms(predictors, [], fills).filled(data.x)
+        x = with_fills(data.x, fills)
         means, ranges = _mean_and_range(x)
         # RBF and linear fits do not depend on the origin, so they are centred even unscaled: timestamps need it.
         centres = np.where(numeric & (options.scale or options.kernel != "poly"), means, 0.0)
